@@ -1,0 +1,86 @@
+//! Matrices that differ from lane to lane, and glam's matrices applied to lanes.
+//!
+//! As in glam, vectors are columns: `clip_from_world * position`.
+
+use std::ops;
+
+use glam::{Mat3, Mat4};
+
+use super::{Float, Float3, Float4, Lanes, Operand};
+
+macro_rules! matrix {
+    ($(#[$doc:meta])* $type:ident, $host:ident, $column:ident: $first:ident $x:ident $(, $axis:ident $weight:ident)*) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        pub struct $type<L: Lanes> {
+            /// The first column.
+            pub $first: $column<L>,
+            $(#[doc = concat!("The column that ", stringify!($weight), " multiplies.")] pub $axis: $column<L>,)*
+        }
+
+        impl<L: Lanes> $type<L> {
+            /// The same matrix in every lane.
+            #[inline(always)]
+            pub fn splat(matrix: $host) -> Self {
+                Self { $first: matrix.$first.lanes(), $($axis: matrix.$axis.lanes()),* }
+            }
+        }
+
+        impl<L: Lanes> ops::Mul<$column<L>> for $type<L> {
+            type Output = $column<L>;
+            #[inline(always)]
+            fn mul(self, vector: $column<L>) -> $column<L> {
+                self.$first * vector.$x $(+ self.$axis * vector.$weight)*
+            }
+        }
+
+        impl<L: Lanes> ops::Mul<$column<L>> for $host {
+            type Output = $column<L>;
+            #[inline(always)]
+            fn mul(self, vector: $column<L>) -> $column<L> {
+                $type::splat(self) * vector
+            }
+        }
+
+        impl<L: Lanes> ops::Mul for $type<L> {
+            type Output = Self;
+            #[inline(always)]
+            fn mul(self, other: Self) -> Self {
+                Self { $first: self * other.$first, $($axis: self * other.$axis),* }
+            }
+        }
+
+        impl<L: Lanes> ops::Mul<Float<L>> for $type<L> {
+            type Output = Self;
+            #[inline(always)]
+            fn mul(self, scale: Float<L>) -> Self {
+                Self { $first: self.$first * scale, $($axis: self.$axis * scale),* }
+            }
+        }
+
+        impl<L: Lanes> ops::Add for $type<L> {
+            type Output = Self;
+            #[inline(always)]
+            fn add(self, other: Self) -> Self {
+                Self { $first: self.$first + other.$first, $($axis: self.$axis + other.$axis),* }
+            }
+        }
+    };
+}
+
+matrix!(
+    /// A 3x3 matrix in each lane, such as a tangent frame.
+    Float3x3, Mat3, Float3: x_axis x, y_axis y, z_axis z
+);
+matrix!(
+    /// A 4x4 matrix in each lane, such as an instance's transform or a blend of joints.
+    Float4x4, Mat4, Float4: x_axis x, y_axis y, z_axis z, w_axis w
+);
+
+impl<L: Lanes> Float4x4<L> {
+    /// The upper left 3x3, which turns and scales directions.
+    #[inline(always)]
+    pub fn linear_part(self) -> Float3x3<L> {
+        Float3x3 { x_axis: self.x_axis.xyz(), y_axis: self.y_axis.xyz(), z_axis: self.z_axis.xyz() }
+    }
+}

@@ -1,0 +1,73 @@
+//! What a pixel function may return.
+
+use super::{Float, Float4, Int, Lanes, float4};
+
+/// The most colour targets in a pass.
+pub const MAX_TARGETS: usize = 4;
+
+/// Receives a pixel function's colours.
+pub trait Target<L: Lanes> {
+    fn set(&mut self, index: usize, color: Float4<L>, is_integer: bool);
+}
+
+/// The value for one target: a [`Float4`], a [`Float`] (red, with alpha 1), or an [`Int`] for an
+/// `R32Uint` target.
+pub trait Color<L: Lanes> {
+    #[doc(hidden)]
+    fn emit_at(self, index: usize, target: &mut impl Target<L>);
+}
+
+impl<L: Lanes> Color<L> for Float4<L> {
+    #[inline(always)]
+    fn emit_at(self, index: usize, target: &mut impl Target<L>) {
+        target.set(index, self, false);
+    }
+}
+
+impl<L: Lanes> Color<L> for Float<L> {
+    #[inline(always)]
+    fn emit_at(self, index: usize, target: &mut impl Target<L>) {
+        target.set(index, float4(self, 0.0, 0.0, 1.0), false);
+    }
+}
+
+impl<L: Lanes> Color<L> for Int<L> {
+    #[inline(always)]
+    fn emit_at(self, index: usize, target: &mut impl Target<L>) {
+        target.set(index, float4(Float::from_bits(self), 0.0, 0.0, 1.0), true);
+    }
+}
+
+/// A pixel function's result: `()`, one [`Color`], or a tuple with one for each target.
+#[diagnostic::on_unimplemented(
+    message = "a pixel function cannot return `{Self}`",
+    note = "return a `Float4`, such as `color.extend(1.0)`, or a tuple of them for several targets"
+)]
+pub trait Output<L: Lanes> {
+    #[doc(hidden)]
+    fn emit(self, target: &mut impl Target<L>);
+}
+
+macro_rules! single_outputs {
+    ($($type:ident),*) => {$(
+        impl<L: Lanes> Output<L> for $type<L> {
+            #[inline(always)]
+            fn emit(self, target: &mut impl Target<L>) {
+                self.emit_at(0, target);
+            }
+        }
+    )*};
+}
+single_outputs!(Float4, Float, Int);
+
+macro_rules! tuple_outputs {
+    ($(($($type:ident $index:tt),*))*) => {$(
+        impl<L: Lanes, $($type: Color<L>),*> Output<L> for ($($type,)*) {
+            #[inline(always)]
+            fn emit(self, _target: &mut impl Target<L>) {
+                $(self.$index.emit_at($index, _target);)*
+            }
+        }
+    )*};
+}
+tuple_outputs!(() (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3));

@@ -1,0 +1,229 @@
+//! Lanes that compute nothing, and only note what a shader uses.
+//!
+//! Each draw runs its shader once on them. Shaders cannot branch on lane values, so that one run
+//! meets everything that the real ones will.
+
+use std::cell::{Cell, RefCell};
+
+use super::backend::{Kind, Op, Resources, Symbolic, Usage};
+use super::output::Target;
+use super::stream::RawStream;
+use super::{Bool, Float, Float4, Int, Interpolation, MAX_VARYINGS, Output, Pixel, Shader, Value, Vertex, Writer};
+use crate::error::{Error, Result};
+use crate::texture::{Detail, Dimension, Format, Lookup, Texture};
+
+/// What the pipeline needs to know about a shader.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Reflection {
+    /// The length of the shortest stream read by vertex id.
+    pub vertex_count: Option<usize>,
+    /// The length of the shortest stream read by instance id.
+    pub instance_count: Option<usize>,
+    pub varyings: Layout,
+    pub reads_position: bool,
+    pub takes_derivatives: bool,
+    pub discards: bool,
+    pub writes_depth: bool,
+    /// How many colours the pixel function returns.
+    pub outputs: usize,
+    /// A bit for each of them that is an integer.
+    pub integer_outputs: u8,
+    /// The pixel function's work, in rough vector operations.
+    pub cost: u32,
+}
+
+/// The words that a shader's varyings take. Each mask has a bit for each word.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Layout {
+    pub words: usize,
+    pub flat: u64,
+    pub no_perspective: u64,
+    pub centroid: u64,
+    /// A bit for each `Option` met, set if it is `Some`.
+    pub present: u64,
+    options: usize,
+}
+
+impl Writer<Probe> for Layout {
+    #[inline]
+    fn word(&mut self, _: Int<Probe>, mode: Interpolation) {
+        let bit = |is_set: bool| u64::from(is_set) << (self.words % MAX_VARYINGS);
+        self.flat |= bit(mode.flat);
+        self.no_perspective |= bit(mode.no_perspective && !mode.flat);
+        self.centroid |= bit(mode.centroid && !mode.flat);
+        self.words += 1;
+    }
+
+    #[inline]
+    fn option(&mut self, is_some: bool) {
+        self.present |= u64::from(is_some) << (self.options % MAX_VARYINGS);
+        self.options += 1;
+    }
+}
+
+#[derive(Default)]
+struct Notes {
+    reflection: Reflection,
+    fault: Option<Error>,
+}
+
+thread_local! {
+    // Lane values carry no context, so that `uv.ddx()` needs no extra argument.
+    static NOTES: RefCell<Notes> = RefCell::default();
+    static COST: Cell<u32> = const { Cell::new(0) };
+}
+
+/// A texture read costs about as much as this many arithmetic operations.
+const SAMPLE_COST: u32 = 100;
+
+#[inline]
+fn spend(cost: u32) {
+    COST.set(COST.get().wrapping_add(cost));
+}
+
+/// The lanes that note.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe;
+
+impl Symbolic for Probe {
+    type Node = ();
+
+    #[inline]
+    fn constant(_: Kind, _: u32) {}
+
+    #[inline]
+    fn apply(op: Op, _: &[()]) {
+        spend(1);
+        if matches!(op, Op::ddx | Op::ddy | Op::ddx_fine | Op::ddy_fine) {
+            NOTES.with_borrow_mut(|notes| notes.reflection.takes_derivatives = true);
+        }
+    }
+}
+
+impl Resources for Probe {
+    #[inline]
+    fn read(_: RawStream<'_>, (): (), _: usize, _: usize) -> [(); 4] {
+        [(); 4]
+    }
+
+    #[inline]
+    fn sample<const N: usize>(_: Lookup<'_>, _: [(); N]) -> [(); 4] {
+        [(); 4]
+    }
+
+    #[inline]
+    fn load(_: &Texture, place: [(); 4]) -> [(); 4] {
+        place
+    }
+
+    #[inline]
+    fn may_be_set((): ()) -> bool {
+        true
+    }
+
+    #[inline]
+    fn iterate<T: Value<Self>>(state: T, goes_on: impl Fn(T) -> Bool<Self>, body: impl Fn(T, Bool<Self>) -> T) -> T {
+        body(state, goes_on(state))
+    }
+
+    fn note(usage: Usage<'_>) {
+        NOTES.with_borrow_mut(|notes| {
+            if let Err(fault) = notes.reflection.record(usage) {
+                notes.fault.get_or_insert(fault);
+            }
+        });
+    }
+}
+
+impl Reflection {
+    /// Runs a shader on the probe.
+    pub(crate) fn of<T: Shader>(shader: &T) -> Result<Self> {
+        // A shader that panicked may have left notes behind.
+        NOTES.take();
+        let (_, varyings) = shader.vertex::<Probe>(&Vertex::new(Int(()), Int(()), Bool(())));
+        let mut layout = Layout::default();
+        varyings.write(&mut layout, Interpolation::default());
+        let vertex_derivatives = NOTES.with_borrow(|notes| notes.reflection.takes_derivatives);
+
+        COST.set(0);
+        let zero = Float(());
+        let pixel = Pixel::new(Float4 { x: zero, y: zero, z: zero, w: zero }, Bool(()), Bool(()));
+        let mut outputs = Outputs::default();
+        shader.pixel::<Probe>(&pixel, varyings).emit(&mut outputs);
+        Self::conclude(layout, outputs, vertex_derivatives)
+    }
+
+    fn conclude(varyings: Layout, outputs: Outputs, vertex_derivatives: bool) -> Result<Self> {
+        let Notes { reflection, fault } = NOTES.take();
+        if let Some(fault) = fault {
+            return Err(fault);
+        }
+        if vertex_derivatives {
+            return Err(Error::Shader(
+                "needs derivatives in its vertex function, which has none: use `sample_level` there".into(),
+            ));
+        }
+        let size = varyings.words.max(varyings.options);
+        if size > MAX_VARYINGS {
+            return Err(Error::Shader(format!("has {size} varying components, but the limit is {MAX_VARYINGS}")));
+        }
+        Ok(Self { varyings, outputs: outputs.count, integer_outputs: outputs.integers, cost: COST.get(), ..reflection })
+    }
+
+    fn record(&mut self, usage: Usage<'_>) -> Result<()> {
+        let shortest = |known: Option<usize>, stream: RawStream<'_>| Some(stream.len.min(known.unwrap_or(usize::MAX)));
+        match usage {
+            Usage::VertexStream(stream) => self.vertex_count = shortest(self.vertex_count, stream),
+            Usage::InstanceStream(stream) => self.instance_count = shortest(self.instance_count, stream),
+            Usage::Position => self.reads_position = true,
+            Usage::Discard => self.discards = true,
+            Usage::DepthOutput => self.writes_depth = true,
+            Usage::Sample(lookup, coordinates) => {
+                spend(SAMPLE_COST);
+                let is_implicit = matches!(lookup.detail, Detail::Implicit | Detail::Bias);
+                self.takes_derivatives |= is_implicit && lookup.sampler.needs_detail(lookup.texture);
+                check_sample(lookup, coordinates)?;
+            }
+            Usage::Load(texture, as_integer) => {
+                let format = texture.format();
+                if as_integer != (format == Format::R32Uint) {
+                    let role = if as_integer { "read with `load_int`" } else { "read with `load`: use `load_int`" };
+                    return Err(Error::Format { format, role });
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_sample(lookup: Lookup<'_>, coordinates: usize) -> Result<()> {
+    let (format, shape) = (lookup.texture.format(), lookup.texture.shape());
+    if (shape.dimension == Dimension::Flat) != (coordinates == 2) {
+        let dimension = shape.dimension;
+        return Err(Error::Shader(format!("samples a {dimension:?} texture with {coordinates} coordinates")));
+    }
+    if shape.samples > 1 {
+        return Err(Error::Multisampled("be filtered: use `load`"));
+    }
+    if format == Format::R32Uint {
+        return Err(Error::Format { format, role: "filtered: use `load_int`" });
+    }
+    if lookup.compares && !format.is_depth() {
+        return Err(Error::Format { format, role: "compared with: use a depth format" });
+    }
+    lookup.sampler.check()
+}
+
+#[derive(Default)]
+struct Outputs {
+    count: usize,
+    integers: u8,
+}
+
+impl Target<Probe> for Outputs {
+    #[inline]
+    fn set(&mut self, index: usize, _: Float4<Probe>, is_integer: bool) {
+        self.count = index + 1;
+        self.integers |= u8::from(is_integer) << index;
+    }
+}

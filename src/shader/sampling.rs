@@ -1,0 +1,102 @@
+//! The texture instructions of a shader.
+
+use super::backend::Usage;
+use super::{Float, Float2, Float3, Float4, Int, Lanes, Operand, Value};
+use crate::simd::four;
+use crate::texture::{Detail, Lookup, Sampler, Texture};
+
+/// Where to sample: a [`Float2`] in a flat texture, a [`Float3`] in an array, volume or cube.
+pub trait Coordinates<L: Lanes>: Value<L> {
+    /// Reads with these coordinates followed by two more numbers.
+    #[doc(hidden)]
+    fn look_up(self, lookup: Lookup<'_>, more: Option<[Float<L>; 2]>) -> Float4<L>;
+
+    /// Reads with these coordinates followed by their gradients.
+    #[doc(hidden)]
+    fn look_up_with_gradients(self, lookup: Lookup<'_>, across: Self, down: Self) -> Float4<L>;
+}
+
+#[inline(always)]
+fn sample<L: Lanes, const N: usize>(lookup: Lookup<'_>, coordinates: usize, arguments: [L::F; N]) -> Float4<L> {
+    L::note(Usage::Sample(lookup, coordinates));
+    let color = L::sample(lookup, arguments);
+    Float4::from(four!(|i| Float(color[i])))
+}
+
+macro_rules! coordinates {
+    ($type:ident, $count:literal: $($field:ident),*) => {
+        impl<L: Lanes> Coordinates<L> for $type<L> {
+            #[inline(always)]
+            fn look_up(self, lookup: Lookup<'_>, more: Option<[Float<L>; 2]>) -> Float4<L> {
+                match more {
+                    None => sample(lookup, $count, [$(self.$field.0),*]),
+                    Some([detail, reference]) => sample(lookup, $count, [$(self.$field.0,)* detail.0, reference.0]),
+                }
+            }
+
+            #[inline(always)]
+            fn look_up_with_gradients(self, lookup: Lookup<'_>, across: Self, down: Self) -> Float4<L> {
+                sample(lookup, $count, [$(self.$field.0,)* $(across.$field.0,)* $(down.$field.0),*])
+            }
+        }
+    };
+}
+coordinates!(Float2, 2: x, y);
+coordinates!(Float3, 3: x, y, z);
+
+/// Reading in shaders.
+impl Texture {
+    #[inline(always)]
+    fn lookup<'a>(&'a self, sampler: &'a Sampler, detail: Detail) -> Lookup<'a> {
+        Lookup { texture: self, sampler, detail, compares: false }
+    }
+
+    /// HLSL's `Sample`: the filtered colour, from the mip levels that suit the pixel.
+    #[inline(always)]
+    pub fn sample<L: Lanes>(&self, sampler: &Sampler, at: impl Coordinates<L>) -> Float4<L> {
+        at.look_up(self.lookup(sampler, Detail::Implicit), None)
+    }
+
+    /// HLSL's `SampleBias`: as [`Self::sample`], `bias` levels coarser.
+    #[inline(always)]
+    pub fn sample_bias<L: Lanes>(&self, sampler: &Sampler, at: impl Coordinates<L>, bias: impl Operand<Float<L>>) -> Float4<L> {
+        at.look_up(self.lookup(sampler, Detail::Bias), Some([bias.lanes(); 2]))
+    }
+
+    /// HLSL's `SampleLevel`. It needs no derivatives, so vertex functions can use it.
+    #[inline(always)]
+    pub fn sample_level<L: Lanes>(&self, sampler: &Sampler, at: impl Coordinates<L>, level: impl Operand<Float<L>>) -> Float4<L> {
+        at.look_up(self.lookup(sampler, Detail::Level), Some([level.lanes(); 2]))
+    }
+
+    /// HLSL's `SampleGrad`, given the coordinates' change to the next pixel across and down.
+    #[inline(always)]
+    pub fn sample_grad<L: Lanes, C: Coordinates<L>>(&self, sampler: &Sampler, at: C, across: C, down: C) -> Float4<L> {
+        at.look_up_with_gradients(self.lookup(sampler, Detail::Gradient), across, down)
+    }
+
+    /// HLSL's `SampleCmp` on a depth texture: the filtered share of texels for which
+    /// `reference FUNC texel` holds, where `FUNC` is the sampler's `comparison`.
+    #[inline(always)]
+    pub fn sample_compare<L: Lanes>(&self, sampler: &Sampler, at: impl Coordinates<L>, reference: impl Operand<Float<L>>) -> Float<L> {
+        // Depth textures have one level.
+        let lookup = Lookup { compares: true, ..self.lookup(sampler, Detail::Level) };
+        at.look_up(lookup, Some([Float::splat(0.0), reference.lanes()])).x
+    }
+
+    /// HLSL's `Load`: the texel at x, y and layer of a mip level or, in a multisampled texture, of
+    /// a sample. Anything out of range reads as zeros.
+    #[inline(always)]
+    pub fn load<L: Lanes>(&self, x: Int<L>, y: Int<L>, layer: impl Operand<Int<L>>, level: impl Operand<Int<L>>) -> Float4<L> {
+        L::note(Usage::Load(self, false));
+        let color = L::load(self, [x.0, y.0, layer.lanes().0, level.lanes().0]);
+        Float4::from(four!(|i| Float(color[i])))
+    }
+
+    /// As [`Self::load`], for an `R32Uint` texture.
+    #[inline(always)]
+    pub fn load_int<L: Lanes>(&self, x: Int<L>, y: Int<L>, layer: impl Operand<Int<L>>, level: impl Operand<Int<L>>) -> Int<L> {
+        L::note(Usage::Load(self, true));
+        Int(L::to_bits(L::load(self, [x.0, y.0, layer.lanes().0, level.lanes().0])[0]))
+    }
+}

@@ -1,0 +1,123 @@
+//! Sixteen `f32` lanes.
+
+use fearless_simd::{f32x16, prelude::*};
+
+use super::{I32, Isa, Mask, Row, Spread, binary_methods, leaf, operators, unary_methods};
+
+/// Sixteen `f32` lanes.
+#[derive(Clone, Copy)]
+pub struct F32<S: Isa>(pub(super) f32x16<S>);
+
+operators!(F32: Add add AddAssign add_assign, Sub sub SubAssign sub_assign,
+    Mul mul MulAssign mul_assign, Div div DivAssign div_assign);
+
+impl<S: Isa> Spread<F32<S>> for f32 {
+    #[inline(always)]
+    fn spread(self) -> F32<S> {
+        F32::splat(self)
+    }
+}
+
+impl<S: Isa> std::ops::Neg for F32<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        leaf!(Self(-self.0))
+    }
+}
+
+impl<S: Isa> F32<S> {
+    /// `value` in every lane.
+    #[inline(always)]
+    pub fn splat(value: f32) -> Self {
+        leaf!(Self(f32x16::splat(S::token_unchecked(), value)))
+    }
+
+    binary_methods! {
+        /// The greater; `other` if either is NaN or both are zero.
+        max(a, b) -> Self = Self(if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) });
+        /// The lesser; `other` if either is NaN or both are zero.
+        min(a, b) -> Self = Self(if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) });
+        /// `self < other`.
+        lt(a, b) -> Mask<S> = Mask(a.simd_lt(b));
+        /// `self <= other`.
+        le(a, b) -> Mask<S> = Mask(a.simd_le(b));
+        /// `self > other`.
+        gt(a, b) -> Mask<S> = Mask(a.simd_gt(b));
+        /// `self >= other`.
+        ge(a, b) -> Mask<S> = Mask(a.simd_ge(b));
+        /// `self == other`.
+        eq(a, b) -> Mask<S> = Mask(a.simd_eq(b));
+    }
+
+    unary_methods! {
+        /// The magnitude.
+        abs(a) -> Self = Self(a.abs());
+        /// The correctly rounded square root.
+        sqrt(a) -> Self = Self(a.sqrt());
+        /// Rounds down.
+        floor(a) -> Self = Self(a.floor());
+        /// Rounds up.
+        ceil(a) -> Self = Self(a.ceil());
+        /// Rounds towards zero.
+        trunc(a) -> Self = Self(a.trunc());
+        /// Rounds to the nearest integer, ties to even.
+        round(a) -> Self = Self(a.round_ties_even());
+        /// Truncates. Levels disagree on NaN and overflow, so the caller rules those out or
+        /// ignores such lanes.
+        to_int(a) -> I32<S> = I32(a.to_int());
+        /// Truncates as Rust's `as` does: saturating, with NaN giving 0.
+        to_int_saturating(a) -> I32<S> = I32(a.to_int_precise());
+        /// The bit pattern. That of a NaN varies by processor: see [`Self::canonical`].
+        bits(a) -> I32<S> = I32(a.bitcast());
+    }
+
+    /// Limits to `low..=high`; NaN gives `low`.
+    #[inline(always)]
+    pub fn clamp(self, low: impl Spread<Self>, high: impl Spread<Self>) -> Self {
+        self.max(low).min(high)
+    }
+
+    /// Limits to 0..=1; NaN gives 0.
+    #[inline(always)]
+    pub fn saturate(self) -> Self {
+        self.clamp(0.0, 1.0)
+    }
+
+    /// `1 / self`, correctly rounded.
+    #[inline(always)]
+    pub fn recip(self) -> Self {
+        Self::splat(1.0) / self
+    }
+
+    /// `self` at 0 and `other` at 1.
+    #[inline(always)]
+    pub fn lerp(self, other: Self, weight: Self) -> Self {
+        self + (other - self) * weight
+    }
+
+    /// `then` where the mask is set, `self` elsewhere.
+    #[inline(always)]
+    pub fn replace(self, mask: Mask<S>, then: impl Spread<Self>) -> Self {
+        let then = then.spread();
+        leaf!(Self(mask.0.select(then.0, self.0)))
+    }
+
+    /// Gives every NaN one bit pattern.
+    #[inline(always)]
+    pub fn canonical(self) -> Self {
+        Self::splat(f32::from_bits(0x7fc0_0000)).replace(self.eq(self), self)
+    }
+
+    /// Rearranges each quad: see [`I32::shuffle`].
+    #[inline(always)]
+    pub fn within_quads<const ORDER: i32>(self) -> Self {
+        self.bits().within_quads::<ORDER>().as_float()
+    }
+
+    /// The lanes as memory.
+    #[inline(always)]
+    pub fn row(self) -> Row {
+        self.bits().row()
+    }
+}

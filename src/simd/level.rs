@@ -1,0 +1,155 @@
+//! Which instruction set runs, and the proof that the processor has it.
+#![allow(unsafe_code)]
+
+use std::fmt;
+
+use fearless_simd::{Level, Simd};
+
+/// A family of vector instructions. Every level draws the same picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SimdLevel {
+    /// The x86-64 baseline.
+    Sse2,
+    /// x86-64-v2.
+    Sse4_2,
+    /// x86-64-v3.
+    Avx2,
+    /// AVX-512 as in Ice Lake, Zen 4 and later.
+    Avx512,
+    /// The AArch64 baseline.
+    Neon,
+    /// WebAssembly's `simd128`.
+    Wasm,
+    /// Plain Rust, on processors with none of the others.
+    Scalar,
+}
+
+impl SimdLevel {
+    /// The levels that this processor runs, slowest first.
+    pub fn supported() -> Vec<Self> {
+        Cpu::all().map(Cpu::level).collect()
+    }
+}
+
+impl fmt::Display for SimdLevel {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Sse2 => "sse2",
+            Self::Sse4_2 => "sse4.2",
+            Self::Avx2 => "avx2",
+            Self::Avx512 => "avx512",
+            Self::Neon => "neon",
+            Self::Wasm => "wasm",
+            Self::Scalar => "scalar",
+        })
+    }
+}
+
+/// A level that this processor is known to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cpu(SimdLevel);
+
+impl Cpu {
+    /// The quickest level.
+    pub fn best() -> Self {
+        Self::all().last().expect("every target has a baseline level")
+    }
+
+    /// The level, if the processor has it.
+    pub fn at(level: SimdLevel) -> Option<Self> {
+        Self::all().find(|cpu| cpu.0 == level)
+    }
+
+    /// The level's name.
+    #[inline(always)]
+    pub const fn level(self) -> SimdLevel {
+        self.0
+    }
+}
+
+/// An instruction set to compile a kernel for.
+///
+/// Code that is generic over it must be entered through [`dispatch!`]. The trait and its types
+/// cannot be named outside this crate, so users' code has no other way in.
+pub trait Isa: Simd {
+    /// This level, for calls into kernels that are compiled out of line.
+    const CPU: Cpu;
+
+    /// The token that `fearless_simd` asks for.
+    fn token_unchecked() -> Self;
+}
+
+macro_rules! levels {
+    ($($level:ident: $token:ident = $make:expr, if $supported:expr;)*) => {
+        /// The token types of this target, for [`dispatch!`].
+        pub mod tokens {
+            pub use fearless_simd::{$($token),*};
+        }
+
+        $(impl Isa for tokens::$token {
+            const CPU: Cpu = Cpu(SimdLevel::$level);
+
+            #[inline(always)]
+            #[allow(unused_unsafe, reason = "baseline tokens are safe to make")]
+            fn token_unchecked() -> Self {
+                // SAFETY: code generic over `Isa` runs only under `dispatch!`, which takes a
+                // `Cpu`, and `Cpu::all` makes one only after detecting the level.
+                unsafe { $make }
+            }
+        })*
+
+        impl Cpu {
+            fn all() -> impl Iterator<Item = Self> {
+                let detected = Level::new();
+                let levels: [(_, fn(Level) -> bool); _] = [$((SimdLevel::$level, $supported)),*];
+                levels.into_iter().filter(move |(_, has)| has(detected)).map(|(level, _)| Self(level))
+            }
+        }
+
+        /// Runs `$body` with `$isa` as the type of the given [`Cpu`]'s instruction set.
+        macro_rules! dispatch {
+            ($cpu:expr, $isa:ident => $body:expr) => {
+                match $cpu.level() {
+                    $($crate::simd::SimdLevel::$level => {
+                        type $isa = $crate::simd::tokens::$token;
+                        fearless_simd::Simd::vectorize(
+                            <$isa as $crate::simd::Isa>::token_unchecked(),
+                            #[inline(always)]
+                            || $body,
+                        )
+                    })*
+                    _ => unreachable!("a Cpu holds one of this target's levels"),
+                }
+            };
+        }
+        pub(crate) use dispatch;
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+levels! {
+    Sse2: Sse2 = Self::assume_supported(), if |level| level.as_sse2().is_some();
+    Sse4_2: Sse4_2 = Self::assume_supported(), if |level| level.as_sse4_2().is_some();
+    Avx2: Avx2 = Self::assume_supported(), if |level| level.as_avx2().is_some();
+    Avx512: Avx512 = Self::assume_supported(), if |level| level.as_avx512().is_some();
+}
+
+#[cfg(target_arch = "aarch64")]
+levels! {
+    Neon: Neon = Self::assume_supported(), if |level| level.as_neon().is_some();
+}
+
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+levels! {
+    Wasm: WasmSimd128 = Self::assume_supported(), if |level| level.as_wasm_simd128().is_some();
+}
+
+#[cfg(not(any(
+    target_arch = "x86_64",
+    target_arch = "aarch64",
+    all(target_arch = "wasm32", target_feature = "simd128")
+)))]
+levels! {
+    Scalar: Fallback = Self::new(), if |_| true;
+}

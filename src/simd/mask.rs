@@ -1,0 +1,52 @@
+//! Sixteen booleans.
+
+use fearless_simd::{mask32x16, prelude::*};
+
+use super::{I32, Isa, Spread, leaf, operators, unary_methods};
+
+/// Sixteen booleans.
+#[derive(Clone, Copy)]
+pub struct Mask<S: Isa>(pub(super) mask32x16<S>);
+
+operators!(Mask: BitAnd bitand BitAndAssign bitand_assign, BitOr bitor BitOrAssign bitor_assign,
+    BitXor bitxor BitXorAssign bitxor_assign);
+
+impl<S: Isa> Spread<Mask<S>> for bool {
+    #[inline(always)]
+    fn spread(self) -> Mask<S> {
+        Mask::splat(self)
+    }
+}
+
+impl<S: Isa> std::ops::Not for Mask<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn not(self) -> Self {
+        leaf!(Self(!self.0))
+    }
+}
+
+impl<S: Isa> Mask<S> {
+    /// `value` in every lane.
+    #[inline(always)]
+    pub fn splat(value: bool) -> Self {
+        leaf!(Self(mask32x16::splat(S::token_unchecked(), value)))
+    }
+
+    /// Lane i is bit i.
+    #[inline(always)]
+    pub fn from_bits(bits: u16) -> Self {
+        leaf!(Self(mask32x16::from_bitmask(S::token_unchecked(), bits.into())))
+    }
+
+    unary_methods! {
+        /// Bit i is lane i.
+        bits(a) -> u16 = a.to_bitmask() as u16;
+        /// Whether a lane is set.
+        any(a) -> bool = a.any_true();
+        /// Whether every lane is set.
+        all(a) -> bool = a.all_true();
+        /// -1 where set, 0 elsewhere.
+        to_int(a) -> I32<S> = I32(a.to_vector());
+    }
+}

@@ -1,0 +1,185 @@
+//! Loads from a different address in each lane.
+//!
+//! Plain loads of 32, 64 and 128 bits beat the processors' gather instructions. Each function
+//! clamps its indices with one vector operation, so no index can reach outside the slice.
+#![allow(unsafe_code)]
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{prelude::*, u32x4, u64x2};
+
+use super::{F32, I32, Isa, Mask, four, leaf};
+
+/// A vector in memory, where code that is not generic over the instruction set can hold it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Row(pub [u32; 16]);
+
+/// Four words that are loaded together.
+pub type Slot = [u32; 4];
+
+impl Row {
+    /// All zeros.
+    pub const ZERO: Self = Self([0; 16]);
+
+    /// Loads it as integers.
+    #[inline(always)]
+    pub fn int<S: Isa>(&self) -> I32<S> {
+        I32::load(&self.0)
+    }
+
+    /// Loads it as floats.
+    #[inline(always)]
+    pub fn float<S: Isa>(&self) -> F32<S> {
+        self.int().as_float()
+    }
+
+    /// One lane as an integer.
+    #[inline(always)]
+    pub fn int_at(&self, lane: usize) -> i32 {
+        self.0[lane % 16] as i32
+    }
+
+    /// One lane as a float.
+    #[inline(always)]
+    pub fn float_at(&self, lane: usize) -> f32 {
+        f32::from_bits(self.0[lane % 16])
+    }
+}
+
+/// Sixteen places in a slice, each with `N` words after it.
+struct Places<'a, const N: usize> {
+    words: &'a [u32],
+    indices: &'a Row,
+}
+
+impl<'a, const N: usize> Places<'a, N> {
+    #[inline(always)]
+    fn new<S: Isa>(words: &'a [u32], indices: I32<S>, storage: &'a mut Row) -> Self {
+        let last = words.len().checked_sub(N).expect("a gather needs something to load");
+        *storage = indices.min_unsigned(last.min(u32::MAX as usize) as i32).row();
+        Self { words, indices: through_memory(storage) }
+    }
+
+    #[inline(always)]
+    fn load<T: Pod>(&self, lane: usize) -> T {
+        const { assert!(size_of::<T>() == N * 4) };
+        // SAFETY: `new` clamped every index to `words.len() - N`, `T` is `N` words long, and any
+        // bits are a valid `Pod`.
+        unsafe { self.words.as_ptr().add(self.indices.0[lane] as usize).cast::<T>().read_unaligned() }
+    }
+}
+
+/// Makes the optimiser reload lanes from memory, which on x86 is far cheaper than extracting them
+/// from a register one by one.
+#[inline(always)]
+fn through_memory(row: &Row) -> &Row {
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    {
+        let mut pointer = std::ptr::from_ref(row);
+        // SAFETY: the assembly is empty, so the pointer still comes from `row`.
+        unsafe {
+            std::arch::asm!("/* {0} */", inout(reg) pointer, options(pure, readonly, nostack, preserves_flags));
+            &*pointer
+        }
+    }
+    #[cfg(not(all(target_arch = "x86_64", not(miri))))]
+    row
+}
+
+#[inline(always)]
+fn join<S: Isa>(quads: [u32x4<S>; 4]) -> I32<S> {
+    I32(quads[0].combine(quads[1]).combine(quads[2].combine(quads[3])).bitcast())
+}
+
+/// `words[index]` for each lane. An index past the end reads the last word.
+#[inline(always)]
+pub fn gather<S: Isa>(words: &[u32], indices: I32<S>) -> I32<S> {
+    leaf!({
+        let mut storage = Row::ZERO;
+        let places = Places::<1>::new(words, indices, &mut storage);
+        join(four!(|quad| u32x4::simd_from(
+            S::token_unchecked(),
+            four!(|lane| places.load::<u32>(quad * 4 + lane))
+        )))
+    })
+}
+
+/// `words[index]` and `words[index + 1]` for each lane.
+#[inline(always)]
+pub fn gather_pairs<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 2] {
+    leaf!({
+        let mut storage = Row::ZERO;
+        let places = Places::<2>::new(words, indices, &mut storage);
+        macro_rules! two_lanes {
+            ($first:expr) => {
+                join(four!(|quad| {
+                    let pair = [places.load(quad * 4 + $first), places.load(quad * 4 + $first + 1)];
+                    u64x2::simd_from(S::token_unchecked(), pair).bitcast()
+                }))
+            };
+        }
+        let (front, back): (I32<S>, I32<S>) = (two_lanes!(0), two_lanes!(2));
+        [front.shuffle::<0x88>(back), front.shuffle::<0xdd>(back)]
+    })
+}
+
+/// Swaps the roles of vector and lane within each quad.
+#[inline(always)]
+fn transpose<S: Isa>([a, b, c, d]: [I32<S>; 4]) -> [I32<S>; 4] {
+    let (ab_low, ab_high) = (a.shuffle::<0x44>(b), a.shuffle::<0xee>(b));
+    let (cd_low, cd_high) = (c.shuffle::<0x44>(d), c.shuffle::<0xee>(d));
+    [
+        ab_low.shuffle::<0x88>(cd_low),
+        ab_low.shuffle::<0xdd>(cd_low),
+        ab_high.shuffle::<0x88>(cd_high),
+        ab_high.shuffle::<0xdd>(cd_high),
+    ]
+}
+
+/// The four words from `words[index]` on, for each lane.
+#[inline(always)]
+pub fn gather_slots<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 4] {
+    leaf!({
+        let mut storage = Row::ZERO;
+        let places = Places::<4>::new(words, indices, &mut storage);
+        transpose(four!(|lane| join(four!(|quad| u32x4::simd_from(
+            S::token_unchecked(),
+            places.load::<Slot>(quad * 4 + lane)
+        )))))
+    })
+}
+
+/// One slot for each quad.
+#[inline(always)]
+pub fn join_quads<S: Isa>(slots: [&Slot; 4]) -> I32<S> {
+    leaf!(join(four!(|quad| u32x4::simd_from(S::token_unchecked(), *slots[quad]))))
+}
+
+/// Writes the masked lanes of each quad to its slot. Quads may share a slot.
+#[inline(always)]
+pub fn store_quads<S: Isa>(value: I32<S>, mask: Mask<S>, slots: &mut [Slot], indices: [usize; 4]) {
+    leaf!({
+        let kept: [Slot; 4] = bytemuck::cast((!mask).to_int().row());
+        let fresh: [Slot; 4] = bytemuck::cast((value & mask.to_int()).row());
+        four!(|quad| {
+            let slot = &mut slots[indices[quad]];
+            let [old, kept, fresh, _] =
+                four!(|i| u32x4::simd_from(S::token_unchecked(), [*slot, kept[quad], fresh[quad]][i % 3]));
+            *slot = (old & kept | fresh).to_array();
+        });
+    });
+}
+
+/// The reverse of [`gather_slots`]: lane i's four words go to `slots[i * stride]`.
+#[inline(always)]
+pub fn scatter_slots<S: Isa>(words: [I32<S>; 4], slots: &mut [Slot], stride: usize) {
+    assert!(stride.checked_mul(15).is_some_and(|last| last < slots.len()));
+    leaf!({
+        let by_lane = transpose(words);
+        four!(|lane| {
+            let quads: [Slot; 4] = bytemuck::cast(by_lane[lane].row());
+            // SAFETY: the index is at most `15 * stride`, which was checked above.
+            four!(|quad| *unsafe { slots.get_unchecked_mut((quad * 4 + lane) * stride) } = quads[quad])
+        });
+    });
+}

@@ -1,0 +1,122 @@
+//! Sixteen-lane vectors, on an instruction set chosen at run time.
+//!
+//! Every operation here gives the same bits at every level: there are no estimates and no fused
+//! multiply-add. Kernels are generic over an [`Isa`], marked `#[inline(always)]` and entered
+//! through [`dispatch!`]. A closure or `array::map` in a kernel is compiled without the level's
+//! instructions, so kernels use loops and [`four!`] instead.
+
+mod float;
+mod int;
+mod level;
+mod mask;
+mod memory;
+mod native;
+mod regions;
+
+pub use float::F32;
+pub use int::I32;
+pub use level::{Cpu, Isa, SimdLevel, tokens};
+pub use mask::Mask;
+pub use memory::{Row, Slot, gather, gather_pairs, gather_slots, join_quads, scatter_slots, store_quads};
+pub use regions::{Region, Regions};
+
+pub(crate) use level::dispatch;
+
+/// Lanes in a vector: four 2x2 quads of pixels, or sixteen vertices or primitives.
+pub const LANES: usize = 16;
+
+/// A vector, or a scalar that stands for one.
+pub trait Spread<V> {
+    /// The value in every lane.
+    fn spread(self) -> V;
+}
+
+/// An array of four values, with the body unrolled for the indices 0 to 3.
+macro_rules! four {
+    (|$i:ident| $body:expr) => {
+        [
+            { let $i = 0usize; $body },
+            { let $i = 1usize; $body },
+            { let $i = 2usize; $body },
+            { let $i = 3usize; $body },
+        ]
+    };
+}
+pub(crate) use four;
+
+/// One vector operation as a function of its own. Optimised builds inline it; debug builds call
+/// it, which keeps their code and stack frames small.
+macro_rules! leaf {
+    ($body:expr) => {
+        fearless_simd::Simd::vectorize(
+            S::token_unchecked(),
+            #[inline(always)]
+            move || $body,
+        )
+    };
+}
+pub(crate) use leaf;
+
+/// Implements operators, and their assigning forms, for any right side that spreads to the type.
+macro_rules! operators {
+    ($type:ident: $($trait:ident $method:ident $assign_trait:ident $assign:ident),*) => {$(
+        impl<S: Isa, R: Spread<Self>> std::ops::$trait<R> for $type<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: R) -> Self {
+                let other = other.spread();
+                leaf!(Self(std::ops::$trait::$method(self.0, other.0)))
+            }
+        }
+        impl<S: Isa, R: Spread<Self>> std::ops::$assign_trait<R> for $type<S> {
+            #[inline(always)]
+            fn $assign(&mut self, other: R) {
+                *self = std::ops::$trait::$method(*self, other);
+            }
+        }
+    )*
+        impl<S: Isa> Spread<Self> for $type<S> {
+            #[inline(always)]
+            fn spread(self) -> Self {
+                self
+            }
+        }
+    };
+}
+use operators;
+
+/// Methods that combine a vector with any right side that spreads to its type.
+macro_rules! binary_methods {
+    ($($(#[$doc:meta])* $name:ident($a:ident, $b:ident) -> $out:ty = $body:expr;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub fn $name(self, other: impl Spread<Self>) -> $out {
+            let ($a, $b) = (self.0, other.spread().0);
+            leaf!($body)
+        }
+    )*};
+}
+use binary_methods;
+
+/// Methods of one vector.
+macro_rules! unary_methods {
+    ($($(#[$doc:meta])* $name:ident($a:ident) -> $out:ty = $body:expr;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub fn $name(self) -> $out {
+            let $a = self.0;
+            leaf!($body)
+        }
+    )*};
+}
+use unary_methods;
+
+/// The indices of the set bits, lowest first.
+#[inline(always)]
+pub fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let index = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        index
+    })
+}

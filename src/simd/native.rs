@@ -1,0 +1,188 @@
+//! Operations that x86 does in one instruction but `fearless_simd` does not offer.
+//!
+//! Each has a portable form, which the other processors use and a test compares with it.
+#![allow(unsafe_code)]
+
+#[cfg(target_arch = "x86_64")]
+use std::{arch::x86_64::*, mem::transmute};
+
+use fearless_simd::{prelude::*, u16x32};
+
+#[cfg(target_arch = "x86_64")]
+use super::SimdLevel;
+use super::{I32, Isa, Mask, Row, gather, leaf, set_bits};
+
+/// Applies the widest of three two-operand intrinsics that the level has, register by register.
+#[cfg(target_arch = "x86_64")]
+macro_rules! per_register {
+    ($a:expr, $b:expr, $sse:expr, $avx2:expr, $avx512:expr) => {
+        leaf!({
+            #[allow(clippy::missing_transmute_annotations, reason = "the intrinsics fix the types")]
+            // SAFETY: each arm's intrinsic belongs to the level that it is matched with, and a
+            // `Row` and the register arrays are all 64 bytes in which any bits are valid.
+            let row: Row = unsafe {
+                let (a, b) = ($a.row(), $b.row());
+                match S::CPU.level() {
+                    SimdLevel::Avx512 => transmute($avx512(transmute(a), transmute(b))),
+                    SimdLevel::Avx2 => {
+                        let (a, b): ([_; 2], [_; 2]) = (transmute(a), transmute(b));
+                        transmute([$avx2(a[0], b[0]), $avx2(a[1], b[1])])
+                    }
+                    _ => {
+                        let (a, b): ([_; 4], [_; 4]) = (transmute(a), transmute(b));
+                        transmute(super::four!(|i| $sse(a[i], b[i])))
+                    }
+                }
+            };
+            row.int()
+        })
+    };
+}
+
+impl<S: Isa> I32<S> {
+    /// In each quad, takes two lanes of `self` and then two of `other`. `ORDER` holds their four
+    /// indices, two bits each, lowest first.
+    #[inline(always)]
+    pub fn shuffle<const ORDER: i32>(self, other: Self) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        return per_register!(
+            self,
+            other,
+            _mm_shuffle_ps::<ORDER>,
+            _mm256_shuffle_ps::<ORDER>,
+            _mm512_shuffle_ps::<ORDER>
+        );
+        #[cfg(not(target_arch = "x86_64"))]
+        self.portable_shuffle::<ORDER>(other)
+    }
+
+    #[inline(always)]
+    #[cfg_attr(target_arch = "x86_64", allow(dead_code))]
+    fn portable_shuffle<const ORDER: i32>(self, other: Self) -> Self {
+        let bytes = Self::new(const {
+            let (mut bytes, mut lane) = ([0; 16], 0);
+            while lane < 16 {
+                bytes[lane] = (ORDER >> (lane % 4 * 2) & 3) * 0x0404_0404 + 0x0302_0100;
+                lane += 1;
+            }
+            bytes
+        });
+        let low = leaf!(Self(self.0.swizzle_dyn_within_blocks(bytes.0.to_bytes())));
+        let high = leaf!(Self(other.0.swizzle_dyn_within_blocks(bytes.0.to_bytes())));
+        low.replace(Mask::from_bits(0xcccc), high)
+    }
+
+    /// Multiplies unsigned 16-bit halves, keeping the high 16 bits.
+    #[inline(always)]
+    pub fn mul_high_halves(self, other: Self) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        return per_register!(self, other, _mm_mulhi_epu16, _mm256_mulhi_epu16, _mm512_mulhi_epu16);
+        #[cfg(not(target_arch = "x86_64"))]
+        self.portable_mul_high_halves(other)
+    }
+
+    #[inline(always)]
+    #[cfg_attr(target_arch = "x86_64", allow(dead_code))]
+    fn portable_mul_high_halves(self, other: Self) -> Self {
+        leaf!({
+            let (a, b): (u16x32<S>, u16x32<S>) = (self.0.bitcast(), other.0.bitcast());
+            let (low, high) = a.widening_mul(b);
+            Self((low >> 16).narrow(high >> 16).bitcast())
+        })
+    }
+
+    /// `table[self]`, for lanes in 0..16.
+    #[inline(always)]
+    pub fn look_up(self, table: &Row) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        match S::CPU.level() {
+            SimdLevel::Avx512 => return self.permute(table.int()),
+            SimdLevel::Avx2 => {
+                let [low, high]: [[u32; 8]; 2] = bytemuck::cast(*table);
+                let low = self.permute(bytemuck::cast::<_, Row>([low; 2]).int());
+                let high = self.permute(bytemuck::cast::<_, Row>([high; 2]).int());
+                return low.replace(self.gt(7), high);
+            }
+            _ => {}
+        }
+        gather(&table.0, self)
+    }
+
+    /// Picks from the same register of `table`. Not for the SSE levels, which cannot.
+    #[inline(always)]
+    #[cfg(target_arch = "x86_64")]
+    fn permute(self, table: Self) -> Self {
+        per_register!(self, table, _mm_and_si128, _mm256_permutexvar, _mm512_permutexvar_epi32)
+    }
+
+    /// Writes the lanes whose bit is set to the front of `words`, in order. It may overwrite
+    /// sixteen words.
+    #[inline(always)]
+    pub fn store_compressed(self, bits: u16, words: &mut [u32]) {
+        let words = &mut words[..16];
+        #[cfg(target_arch = "x86_64")]
+        match S::CPU.level() {
+            SimdLevel::Avx512 => {
+                let mask = Mask::<S>::from_bits(bits);
+                return leaf!(Self(self.0.compress(mask.0))).store(words);
+            }
+            SimdLevel::Avx2 => {
+                let [low, high] = bits.to_le_bytes();
+                let order = [SET_BITS[usize::from(low)], SET_BITS[usize::from(high)]];
+                let packed = bytemuck::cast::<_, Row>(order).int().permute(self).row().0;
+                words[..8].copy_from_slice(&packed[..8]);
+                return words[low.count_ones() as usize..][..8].copy_from_slice(&packed[8..]);
+            }
+            _ => {}
+        }
+        let lanes = self.row().0;
+        for (word, lane) in words.iter_mut().zip(set_bits(bits.into())) {
+            *word = lanes[lane];
+        }
+    }
+}
+
+/// AVX2's permute, with its operands in AVX-512's order.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+#[inline]
+fn _mm256_permutexvar(indices: __m256i, table: __m256i) -> __m256i {
+    _mm256_permutevar8x32_epi32(table, indices)
+}
+
+/// The indices of each byte's set bits.
+#[cfg(target_arch = "x86_64")]
+static SET_BITS: [[u32; 8]; 256] = {
+    let (mut table, mut byte) = ([[0; 8]; 256], 0);
+    while byte < 256 {
+        let (mut rest, mut at) = (byte as u32, 0);
+        while rest != 0 {
+            table[byte][at] = rest.trailing_zeros();
+            (rest, at) = (rest & (rest - 1), at + 1);
+        }
+        byte += 1;
+    }
+    table
+};
+
+#[cfg(test)]
+mod tests {
+    use crate::simd::{Cpu, I32, SimdLevel, dispatch};
+
+    #[test]
+    fn native_forms_equal_portable_ones() {
+        for level in SimdLevel::supported() {
+            dispatch!(Cpu::at(level).unwrap(), S => {
+                let a = I32::<S>::lane_indices() * 0x1f35_9bd7 + 12345;
+                let b = a * a;
+                assert_eq!(a.shuffle::<0x9c>(b).row(), a.portable_shuffle::<0x9c>(b).row());
+                assert_eq!(a.mul_high_halves(b).row(), a.portable_mul_high_halves(b).row());
+                let picks = a.shr_unsigned(28);
+                assert_eq!(picks.look_up(&b.row()).row().0, picks.row().0.map(|i| b.row().0[i as usize]));
+                let mut packed = [0; 16];
+                I32::<S>::lane_indices().store_compressed(0x8431, &mut packed);
+                assert_eq!(packed[..5], [0, 4, 5, 10, 15]);
+            });
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The filter for whatever the packed one does not take: floats, depth, borders, volumes and cubes.
+
+use super::address::{Levels, Taps, nearest, taps};
+use super::cube::Face;
+use super::lookup::{LevelFilter, Texels};
+use super::{AddressMode, Dimension, Format, RangeTest, Texture};
+use crate::simd::{F32, I32, Isa, Mask, four, gather};
+
+impl Texture {
+    /// One sample of the texel at each index.
+    #[inline(always)]
+    pub(super) fn fetch<S: Isa>(&self, sample: usize, indices: I32<S>) -> [F32<S>; 4] {
+        let count = if self.format().is_depth() { 1 } else { self.format().words() };
+        let mut words = [indices; 4];
+        for (index, word) in words[..count].iter_mut().enumerate() {
+            *word = gather(self.plane(sample, index), indices);
+        }
+        self.format().decode(words)
+    }
+}
+
+/// Filters one level of any texture.
+pub(super) struct General<'a, S: Isa> {
+    pub texture: &'a Texture,
+    /// All `Border` for a cube, whose taps may leave the face.
+    pub address: [AddressMode; 3],
+    pub border: [F32<S>; 4],
+    pub layer: Option<I32<S>>,
+    pub face: Option<Face<S>>,
+    /// The test and reference of a comparison.
+    pub compare: Option<(RangeTest, I32<S>)>,
+}
+
+/// A border colour as the format would hold it, but unrounded.
+#[inline(always)]
+pub(super) fn border_color<S: Isa>(format: Format, color: glam::Vec4) -> [F32<S>; 4] {
+    let four_channels = matches!(format, Format::Rgba8 | Format::Rgba8Srgb | Format::Rgba16Float | Format::Rgba32Float);
+    four!(|i| {
+        let value = F32::splat(if i == 0 || four_channels { color[i] } else { glam::Vec4::W[i] });
+        if format.is_bytes() || format.is_depth() { value.saturate() } else { value }
+    })
+}
+
+impl<S: Isa> General<'_, S> {
+    /// The value at whole texel coordinates. `layers` is the level's count, for a volume.
+    #[inline(always)]
+    fn texel(&self, levels: Levels<S>, layers: Option<I32<S>>, [mut x, mut y, mut z]: [I32<S>; 3]) -> [F32<S>; 4] {
+        let mut outside = !(x.below(levels.width) & y.below(levels.height));
+        if let Some(layers) = layers {
+            outside |= !z.below(layers);
+        }
+        if let Some(face) = self.face {
+            if outside.any() {
+                let [layer, across, down] = face.cross_edge(x, y, levels.width);
+                (x, y, z) = (x.replace(outside, across), y.replace(outside, down), z.replace(outside, layer));
+            }
+            outside = Mask::splat(false);
+        }
+        let mut indices = levels.row(y) + x;
+        if self.texture.shape().dimension != Dimension::Flat {
+            indices += levels.layer(z);
+        }
+        let stored = self.texture.fetch(0, indices);
+        let mut value = four!(|i| stored[i].replace(outside, self.border[i]));
+        if let Some((test, reference)) = self.compare {
+            value[0] = F32::splat(0.0).replace(test.passes(reference, value[0].bits()), 1.0);
+        }
+        value
+    }
+
+    #[inline(always)]
+    fn bilinear(&self, levels: Levels<S>, layers: Option<I32<S>>, x: Taps<S>, y: Taps<S>, z: I32<S>) -> [F32<S>; 4] {
+        let places = four!(|i| [[x.first, x.second][i % 2], [y.first, y.second][i / 2], z]);
+        let mut corners = [self.border; 4];
+        for (corner, place) in corners.iter_mut().zip(places) {
+            *corner = self.texel(levels, layers, place);
+        }
+        if self.face.is_some() {
+            // Three faces meet at a cube's corner, so the fourth tap is the mean of the others.
+            for (missing, [x, y, _]) in places.into_iter().enumerate() {
+                let absent = !(x.below(levels.width) | y.below(levels.height));
+                if absent.any() {
+                    let [own, a, b, c] = four!(|i| corners[missing ^ i]);
+                    corners[missing] = four!(|i| own[i].replace(absent, (a[i] + b[i] + c[i]) / 3.0));
+                }
+            }
+        }
+        let [a, b, c, d] = corners;
+        mix(mix(a, b, x.weight), mix(c, d, x.weight), y.weight)
+    }
+}
+
+/// A weight of 0 gives `from` even beside an infinite texel.
+#[inline(always)]
+fn mix<S: Isa>(from: [F32<S>; 4], to: [F32<S>; 4], weight: I32<S>) -> [F32<S>; 4] {
+    let (share, used) = (weight.to_float() * (1.0 / 256.0), weight.gt(0));
+    four!(|i| from[i].replace(used, from[i].lerp(to[i], share)))
+}
+
+impl<S: Isa> LevelFilter<S> for General<'_, S> {
+    #[inline(always)]
+    fn filter(&self, level: I32<S>, levels: Levels<S>, [u, v, w]: [F32<S>; 3], texels: Texels<S>) -> [F32<S>; 4] {
+        let is_volume = self.texture.shape().dimension == Dimension::Volume;
+        let layers = if is_volume { Some(level.look_up(&self.texture.table().layers)) } else { None };
+        let (layer, [mode_u, mode_v, mode_w]) = (self.layer.unwrap_or(I32::splat(0)), self.address);
+        let Texels::Around { point } = texels else {
+            let z = if let Some(layers) = layers { nearest(w, layers, mode_w) } else { layer };
+            return self.texel(levels, layers, [nearest(u, levels.width, mode_u), nearest(v, levels.height, mode_v), z]);
+        };
+        let (x, y) = (taps(u, levels.width, mode_u, point), taps(v, levels.height, mode_v, point));
+        let z = match layers {
+            Some(layers) => taps(w, layers, mode_w, point),
+            None => Taps { first: layer, second: layer, weight: I32::splat(0) },
+        };
+        let mut slices = [self.border; 2];
+        for (slice, z) in slices[..1 + usize::from(is_volume)].iter_mut().zip([z.first, z.second]) {
+            *slice = self.bilinear(levels, layers, x, y, z);
+        }
+        mix(slices[0], slices[1], z.weight)
+    }
+
+    #[inline(always)]
+    fn finish(&self, sums: [F32<S>; 4]) -> [F32<S>; 4] {
+        sums
+    }
+}

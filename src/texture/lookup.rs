@@ -1,0 +1,265 @@
+//! A texture instruction, from its arguments to the filtered colour.
+//!
+//! This is compiled here, once for each SIMD level, and not into each shader.
+
+use super::address::{Levels, fold};
+use super::cube::Face;
+use super::footprint::{Footprint, coarse_steps};
+use super::general::{General, border_color};
+use super::packed::Packed;
+use super::{AddressMode, Dimension, Filter, Format, RangeTest, Sampler, Texture};
+use crate::simd::{Cpu, F32, I32, Isa, Mask, Row, dispatch, four};
+
+/// Where the level of detail comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Detail {
+    /// The coordinates' change across the quad.
+    Implicit,
+    /// The same, plus one more argument.
+    Bias,
+    /// One more argument.
+    Level,
+    /// Two more vectors: the coordinates' change across and down.
+    Gradient,
+}
+
+/// A filtered read. Its arguments are the coordinates, those of `detail`, and then the reference
+/// if it compares.
+#[derive(Clone, Copy, Debug)]
+pub struct Lookup<'a> {
+    pub texture: &'a Texture,
+    pub sampler: &'a Sampler,
+    pub detail: Detail,
+    pub compares: bool,
+}
+
+/// Which texels of a level count.
+#[derive(Clone, Copy)]
+pub(super) enum Texels<S: Isa> {
+    Nearest,
+    /// Those around the coordinate, except in the `point` lanes.
+    Around { point: Option<Mask<S>> },
+}
+
+/// Reads one mip level.
+pub(super) trait LevelFilter<S: Isa> {
+    /// The colour at folded coordinates, in a unit of the filter's choosing.
+    fn filter(&self, level: I32<S>, levels: Levels<S>, at: [F32<S>; 3], texels: Texels<S>) -> [F32<S>; 4];
+
+    /// Converts from that unit.
+    fn finish(&self, sums: [F32<S>; 4]) -> [F32<S>; 4];
+}
+
+impl Lookup<'_> {
+    /// The colour in each lane.
+    #[inline(never)]
+    pub(crate) fn run(&self, cpu: Cpu, arguments: &[Row], color: &mut [Row; 4]) {
+        let (format, address) = (self.texture.format(), self.sampler.address);
+        let is_packed = format.is_bytes()
+            && matches!(self.texture.shape().dimension, Dimension::Flat | Dimension::Array)
+            && address[0] != AddressMode::Border
+            && address[1] != AddressMode::Border;
+        match (is_packed, format == Format::Rgba8Srgb) {
+            (true, true) => dispatch!(cpu, S => self.packed::<S, true>(arguments, color)),
+            (true, false) => dispatch!(cpu, S => self.packed::<S, false>(arguments, color)),
+            (false, _) => dispatch!(cpu, S => self.general::<S>(arguments, color)),
+        }
+    }
+
+    #[inline(always)]
+    fn packed<S: Isa, const SRGB: bool>(&self, arguments: &[Row], color: &mut [Row; 4]) {
+        let filter = Packed::<S, SRGB>::new(self.texture, self.sampler.address, self.layer(arguments));
+        let at = [arguments[0].float(), arguments[1].float(), F32::splat(0.0)];
+        let address = [self.sampler.address[0], self.sampler.address[1], AddressMode::Clamp];
+        let sums = if self.sampler.needs_detail(self.texture) {
+            self.through_levels(&filter, at, address, self.footprint(arguments, None))
+        } else {
+            let levels = Levels::uniform(self.texture, 0);
+            filter.filter(I32::splat(0), levels, fold_all(at, address), texels_of(self.sampler.mag_filter))
+        };
+        let channels = filter.finish(sums);
+        *color = four!(|i| channels[i].row());
+    }
+
+    #[inline(always)]
+    fn general<S: Isa>(&self, arguments: &[Row], color: &mut [Row; 4]) {
+        let (texture, sampler) = (self.texture, self.sampler);
+        let mut filter = General::<S> {
+            texture,
+            address: sampler.address,
+            border: border_color(texture.format(), sampler.border_color),
+            layer: self.layer(arguments),
+            face: None,
+            compare: None,
+        };
+        let mut at = self.vector(arguments);
+        if texture.shape().dimension == Dimension::Cube {
+            let face = Face::of(at);
+            [at[0], at[1]] = face.project(at);
+            (filter.address, filter.layer, filter.face) = ([AddressMode::Border; 3], Some(face.index()), Some(face));
+        }
+        if let (true, Some(reference)) = (self.compares, arguments.last()) {
+            let reference = texture.format().encode([reference.float::<S>(); 4])[0];
+            filter.compare = Some((RangeTest::new(sampler.comparison), reference));
+        }
+        let footprint = if sampler.needs_detail(texture) {
+            self.footprint(arguments, filter.face)
+        } else {
+            Footprint { lod: F32::splat(f32::MIN), line: None }
+        };
+        let channels = self.through_levels(&filter, at, filter.address, footprint);
+        *color = four!(|i| channels[i].row());
+    }
+
+    #[inline(always)]
+    fn coordinate_count(&self) -> usize {
+        if self.texture.shape().dimension == Dimension::Flat { 2 } else { 3 }
+    }
+
+    #[inline(always)]
+    fn vector<S: Isa>(&self, rows: &[Row]) -> [F32<S>; 3] {
+        let third = if self.coordinate_count() == 3 { rows[2].float() } else { F32::splat(0.0) };
+        [rows[0].float(), rows[1].float(), third]
+    }
+
+    #[inline(always)]
+    fn layer<S: Isa>(&self, arguments: &[Row]) -> Option<I32<S>> {
+        let shape = self.texture.shape();
+        if shape.dimension != Dimension::Array {
+            return None;
+        }
+        Some(arguments[2].float().clamp(0.0, (shape.layers - 1) as f32).round().to_int())
+    }
+
+    #[inline(always)]
+    fn footprint<S: Isa>(&self, arguments: &[Row], face: Option<Face<S>>) -> Footprint<S> {
+        let (shape, count) = (self.texture.shape(), self.coordinate_count());
+        let is_planar = matches!(shape.dimension, Dimension::Flat | Dimension::Array);
+        let depth = if shape.dimension == Dimension::Volume { shape.layers as f32 } else { 0.0 };
+        let size = [shape.width as f32, shape.height as f32, depth];
+        let is_anisotropic = is_planar && self.sampler.max_anisotropy > 1;
+        let at = self.vector::<S>(arguments);
+        let mut footprint = match self.detail {
+            Detail::Level => Footprint { lod: arguments[count].float(), line: None },
+            Detail::Implicit | Detail::Bias if is_planar && !is_anisotropic => Footprint::of_quads(at[0], at[1], size),
+            _ => {
+                let (mut across, mut down) = (at, at);
+                if self.detail == Detail::Gradient {
+                    (across, down) = (self.vector(&arguments[count..]), self.vector(&arguments[2 * count..]));
+                } else {
+                    for axis in 0..3 {
+                        [across[axis], down[axis]] = coarse_steps(at[axis]);
+                    }
+                }
+                if let Some(face) = face {
+                    (across, down) = (face.project_step(at, across), face.project_step(at, down));
+                }
+                if is_anisotropic {
+                    Footprint::anisotropic(across, down, size, self.sampler.max_anisotropy as f32)
+                } else {
+                    Footprint::isotropic(across, down, size)
+                }
+            }
+        };
+        if self.detail == Detail::Bias {
+            footprint.lod += arguments[count].float().clamp(-16.0, 16.0);
+        }
+        footprint
+    }
+
+    /// The mean, over the footprint's taps, of the one or two levels that it selects.
+    #[inline(always)]
+    fn through_levels<S: Isa>(
+        &self,
+        filter: &impl LevelFilter<S>,
+        at: [F32<S>; 3],
+        address: [AddressMode; 3],
+        footprint: Footprint<S>,
+    ) -> [F32<S>; 4] {
+        let sampler = self.sampler;
+        let lod = (footprint.lod + sampler.mip_lod_bias).min(sampler.max_lod).max(sampler.min_lod);
+        let texels = match (sampler.min_filter, sampler.mag_filter) {
+            (Filter::Linear, Filter::Point) => Texels::Around { point: Some(lod.le(0.0)) },
+            (Filter::Point, Filter::Linear) => Texels::Around { point: Some(lod.gt(0.0)) },
+            (both, _) => texels_of(both),
+        };
+        let lod = lod.clamp(0.0, (self.texture.level_count() - 1) as f32);
+        let fixed = if sampler.mip_filter == Filter::Point { (lod + 0.5).to_int() << 8 } else { (lod * 256.0).to_int() };
+        let (fine, share) = (fixed >> 8, (fixed & 255).to_float() * (1.0 / 256.0));
+        let blends = share.gt(0.0);
+
+        let mut color = self.along(filter, fine, at, address, footprint, texels);
+        if blends.any() {
+            let coarse = self.along(filter, fine - blends.to_int(), at, address, footprint, texels);
+            color = four!(|i| color[i].replace(blends, color[i].lerp(coarse[i], share)));
+        }
+        color
+    }
+
+    /// The mean of one level over the footprint's taps.
+    #[inline(always)]
+    fn along<S: Isa>(
+        &self,
+        filter: &impl LevelFilter<S>,
+        level: I32<S>,
+        at: [F32<S>; 3],
+        address: [AddressMode; 3],
+        footprint: Footprint<S>,
+        texels: Texels<S>,
+    ) -> [F32<S>; 4] {
+        let levels = Levels::each(self.texture, level);
+        let Some(line) = footprint.line else {
+            return filter.filter(level, levels, fold_all(at, address), texels);
+        };
+        let (spacing, spreads) = (line.taps.recip(), line.taps.gt(1.0));
+        // Adding to -0 changes no value, so a lane with one tap gets the bits that it would alone.
+        let mut sum = [F32::splat(-0.0); 4];
+        for tap in 0..line.taps.to_int().greatest() {
+            let offset = spacing * (tap as f32 + 0.5) - 0.5;
+            let (u, v) = (at[0].replace(spreads, at[0] + line.u * offset), at[1].replace(spreads, at[1] + line.v * offset));
+            let part = filter.filter(level, levels, fold_all([u, v, at[2]], address), texels);
+            let counts = line.taps.gt(tap as f32);
+            sum = four!(|i| sum[i].replace(counts, sum[i] + part[i]));
+        }
+        four!(|i| sum[i] / line.taps)
+    }
+}
+
+#[inline(always)]
+fn texels_of<S: Isa>(filter: Filter) -> Texels<S> {
+    if filter == Filter::Point { Texels::Nearest } else { Texels::Around { point: None } }
+}
+
+#[inline(always)]
+fn fold_all<S: Isa>(at: [F32<S>; 3], address: [AddressMode; 3]) -> [F32<S>; 3] {
+    [fold(at[0], address[0]), fold(at[1], address[1]), fold(at[2], address[2])]
+}
+
+impl Texture {
+    /// The texels at x, y, layer and level (or sample, if there are several), unfiltered. Anything
+    /// out of range reads as 0.
+    #[inline(never)]
+    pub(crate) fn load_rows(&self, cpu: Cpu, place: &[Row; 4], color: &mut [Row; 4]) {
+        dispatch!(cpu, S => {
+            let [x, y, layer, which] = four!(|i| place[i].int::<S>());
+            let samples = self.shape().samples as i32;
+            let (level, sample) = if samples > 1 { (I32::splat(0), which) } else { (which, I32::splat(0)) };
+            let exists = level.below(self.level_count() as i32);
+            let level = level & exists.to_int();
+            let levels = Levels::each(self, level);
+            let inside = exists
+                & x.below(levels.width)
+                & y.below(levels.height)
+                & layer.below(level.look_up(&self.table().layers));
+            let mut channels = [F32::splat(0.0); 4];
+            for index in 0..samples {
+                let wanted = inside & sample.eq(index);
+                if wanted.any() {
+                    let stored = self.fetch(index as usize, levels.row(y) + levels.layer(layer) + x);
+                    channels = four!(|i| channels[i].replace(wanted, stored[i]));
+                }
+            }
+            *color = four!(|i| channels[i].row());
+        });
+    }
+}

@@ -1,0 +1,29 @@
+//! Textures, their formats and the samplers that read them.
+
+mod access;
+mod address;
+mod compare;
+#[cfg(feature = "image")]
+mod convert;
+mod cube;
+mod footprint;
+mod format;
+mod general;
+mod lookup;
+mod mips;
+mod packed;
+mod sampler;
+mod shape;
+pub(crate) mod srgb;
+mod storage;
+
+pub use compare::Compare;
+pub use format::Format;
+pub use sampler::{AddressMode, Filter, Sampler};
+pub use shape::{Dimension, MAX_LAYERS, MAX_SIZE, Shape};
+pub use storage::Texture;
+
+pub(crate) use compare::RangeTest;
+pub(crate) use format::{pack_bytes, quantize_depth};
+pub use lookup::{Detail, Lookup};
+pub(crate) use storage::Level;
