@@ -57,7 +57,12 @@ pub enum Error {
 }
 
 /// Checks that a value, which may be NaN, lies in `least..=most`.
-pub(crate) fn within(what: &'static str, found: impl Number, least: impl Number, most: impl Number) -> Result<()> {
+pub(crate) fn within(
+    what: &'static str,
+    found: impl Number,
+    least: impl Number,
+    most: impl Number,
+) -> Result<()> {
     let (found, least, most) = (found.widen(), least.widen(), most.widen());
     if (least..=most).contains(&found) { Ok(()) } else { Err(Error::OutOfRange { what, found, least, most }) }
 }

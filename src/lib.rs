@@ -1,9 +1,25 @@
 //! x
 mod error;
+mod pipeline;
 mod shader;
 mod simd;
 mod texture;
-pub use simd::SimdLevel;
-pub use texture::*;
+
+pub use error::{Error, Result};
+pub use glam;
+pub use pipeline::*;
 pub use shader::*;
-pub mod prelude { pub use crate::*; pub use glam::*; }
+pub use simd::SimdLevel;
+pub use texture::srgb::{linear_to_srgb, srgb_to_linear};
+pub use texture::{
+    AddressMode, Compare, Dimension, Filter, Format, MAX_LAYERS, MAX_SIZE, Sampler, Shape, Texture,
+};
+
+/// Everything that a program which draws usually needs.
+pub mod prelude {
+    pub use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4, vec2, vec3, vec4};
+
+    pub use crate::pipeline::*;
+    pub use crate::shader::*;
+    pub use crate::{AddressMode, Compare, Filter, Format, Sampler, Shape, Texture, repeat, shader, when};
+}

@@ -138,7 +138,10 @@ fn log2<L: Lanes>(x: Float<L>) -> Float<L> {
     let ratio = (mantissa - 1.0) / (mantissa + 1.0);
     let series = polynomial!(ratio * ratio; LOG2_E * 2.0 / 9.0, LOG2_E * 2.0 / 7.0, LOG2_E * 2.0 / 5.0,
         LOG2_E * 2.0 / 3.0, LOG2_E * 2.0);
-    let special = x.abs().lt(f32::MIN_POSITIVE).select(Float::splat(f32::NEG_INFINITY), x.gt(0.0).select(x, Float::splat(f32::NAN)));
+    let special = x
+        .abs()
+        .lt(f32::MIN_POSITIVE)
+        .select(Float::splat(f32::NEG_INFINITY), x.gt(0.0).select(x, Float::splat(f32::NAN)));
     (x.ge(f32::MIN_POSITIVE) & x.le(f32::MAX)).select(exponent.to_float() + ratio * series, special)
 }
 
@@ -150,7 +153,8 @@ fn sine<L: Lanes>(x: Float<L>, half_turns: Float<L>, phase: f32) -> Float<L> {
     let rest = x - multiple * 3.140_625 - multiple * 9.675_026e-4 - multiple * 1.509_958e-7;
     let rest = Float::splat(2.0).min(Float::splat(-2.0).max(rest));
     let squared = rest * rest;
-    let series = polynomial!(squared; -1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0);
+    let series =
+        polynomial!(squared; -1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0);
     let value = Float::splat(1.0).min(Float::splat(-1.0).max(rest + rest * squared * series));
     Float::from_bits(raw_bits(value) ^ (raw_bits(half_turns + SHIFTER) << 31))
 }

@@ -8,7 +8,9 @@ use std::cell::{Cell, RefCell};
 use super::backend::{Kind, Op, Resources, Symbolic, Usage};
 use super::output::Target;
 use super::stream::RawStream;
-use super::{Bool, Float, Float4, Int, Interpolation, MAX_VARYINGS, Output, Pixel, Shader, Value, Vertex, Writer};
+use super::{
+    Bool, Float, Float4, Int, Interpolation, MAX_VARYINGS, Output, Pixel, Shader, Value, Vertex, Writer,
+};
 use crate::error::{Error, Result};
 use crate::texture::{Detail, Dimension, Format, Lookup, Texture};
 
@@ -122,7 +124,11 @@ impl Resources for Probe {
     }
 
     #[inline]
-    fn iterate<T: Value<Self>>(state: T, goes_on: impl Fn(T) -> Bool<Self>, body: impl Fn(T, Bool<Self>) -> T) -> T {
+    fn iterate<T: Value<Self>>(
+        state: T,
+        goes_on: impl Fn(T) -> Bool<Self>,
+        body: impl Fn(T, Bool<Self>) -> T,
+    ) -> T {
         body(state, goes_on(state))
     }
 
@@ -165,13 +171,22 @@ impl Reflection {
         }
         let size = varyings.words.max(varyings.options);
         if size > MAX_VARYINGS {
-            return Err(Error::Shader(format!("has {size} varying components, but the limit is {MAX_VARYINGS}")));
+            return Err(Error::Shader(format!(
+                "has {size} varying components, but the limit is {MAX_VARYINGS}"
+            )));
         }
-        Ok(Self { varyings, outputs: outputs.count, integer_outputs: outputs.integers, cost: COST.get(), ..reflection })
+        Ok(Self {
+            varyings,
+            outputs: outputs.count,
+            integer_outputs: outputs.integers,
+            cost: COST.get(),
+            ..reflection
+        })
     }
 
     fn record(&mut self, usage: Usage<'_>) -> Result<()> {
-        let shortest = |known: Option<usize>, stream: RawStream<'_>| Some(stream.len.min(known.unwrap_or(usize::MAX)));
+        let shortest =
+            |known: Option<usize>, stream: RawStream<'_>| Some(stream.len.min(known.unwrap_or(usize::MAX)));
         match usage {
             Usage::VertexStream(stream) => self.vertex_count = shortest(self.vertex_count, stream),
             Usage::InstanceStream(stream) => self.instance_count = shortest(self.instance_count, stream),
@@ -187,7 +202,8 @@ impl Reflection {
             Usage::Load(texture, as_integer) => {
                 let format = texture.format();
                 if as_integer != (format == Format::R32Uint) {
-                    let role = if as_integer { "read with `load_int`" } else { "read with `load`: use `load_int`" };
+                    let role =
+                        if as_integer { "read with `load_int`" } else { "read with `load`: use `load_int`" };
                     return Err(Error::Format { format, role });
                 }
             }

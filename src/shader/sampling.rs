@@ -17,7 +17,11 @@ pub trait Coordinates<L: Lanes>: Value<L> {
 }
 
 #[inline(always)]
-fn sample<L: Lanes, const N: usize>(lookup: Lookup<'_>, coordinates: usize, arguments: [L::F; N]) -> Float4<L> {
+fn sample<L: Lanes, const N: usize>(
+    lookup: Lookup<'_>,
+    coordinates: usize,
+    arguments: [L::F; N],
+) -> Float4<L> {
     L::note(Usage::Sample(lookup, coordinates));
     let color = L::sample(lookup, arguments);
     Float4::from(four!(|i| Float(color[i])))
@@ -59,26 +63,47 @@ impl Texture {
 
     /// HLSL's `SampleBias`: as [`Self::sample`], `bias` levels coarser.
     #[inline(always)]
-    pub fn sample_bias<L: Lanes>(&self, sampler: &Sampler, at: impl Coordinates<L>, bias: impl Operand<Float<L>>) -> Float4<L> {
+    pub fn sample_bias<L: Lanes>(
+        &self,
+        sampler: &Sampler,
+        at: impl Coordinates<L>,
+        bias: impl Operand<Float<L>>,
+    ) -> Float4<L> {
         at.look_up(self.lookup(sampler, Detail::Bias), Some([bias.lanes(); 2]))
     }
 
     /// HLSL's `SampleLevel`. It needs no derivatives, so vertex functions can use it.
     #[inline(always)]
-    pub fn sample_level<L: Lanes>(&self, sampler: &Sampler, at: impl Coordinates<L>, level: impl Operand<Float<L>>) -> Float4<L> {
+    pub fn sample_level<L: Lanes>(
+        &self,
+        sampler: &Sampler,
+        at: impl Coordinates<L>,
+        level: impl Operand<Float<L>>,
+    ) -> Float4<L> {
         at.look_up(self.lookup(sampler, Detail::Level), Some([level.lanes(); 2]))
     }
 
     /// HLSL's `SampleGrad`, given the coordinates' change to the next pixel across and down.
     #[inline(always)]
-    pub fn sample_grad<L: Lanes, C: Coordinates<L>>(&self, sampler: &Sampler, at: C, across: C, down: C) -> Float4<L> {
+    pub fn sample_grad<L: Lanes, C: Coordinates<L>>(
+        &self,
+        sampler: &Sampler,
+        at: C,
+        across: C,
+        down: C,
+    ) -> Float4<L> {
         at.look_up_with_gradients(self.lookup(sampler, Detail::Gradient), across, down)
     }
 
     /// HLSL's `SampleCmp` on a depth texture: the filtered share of texels for which
     /// `reference FUNC texel` holds, where `FUNC` is the sampler's `comparison`.
     #[inline(always)]
-    pub fn sample_compare<L: Lanes>(&self, sampler: &Sampler, at: impl Coordinates<L>, reference: impl Operand<Float<L>>) -> Float<L> {
+    pub fn sample_compare<L: Lanes>(
+        &self,
+        sampler: &Sampler,
+        at: impl Coordinates<L>,
+        reference: impl Operand<Float<L>>,
+    ) -> Float<L> {
         // Depth textures have one level.
         let lookup = Lookup { compares: true, ..self.lookup(sampler, Detail::Level) };
         at.look_up(lookup, Some([Float::splat(0.0), reference.lanes()])).x
@@ -87,7 +112,13 @@ impl Texture {
     /// HLSL's `Load`: the texel at x, y and layer of a mip level or, in a multisampled texture, of
     /// a sample. Anything out of range reads as zeros.
     #[inline(always)]
-    pub fn load<L: Lanes>(&self, x: Int<L>, y: Int<L>, layer: impl Operand<Int<L>>, level: impl Operand<Int<L>>) -> Float4<L> {
+    pub fn load<L: Lanes>(
+        &self,
+        x: Int<L>,
+        y: Int<L>,
+        layer: impl Operand<Int<L>>,
+        level: impl Operand<Int<L>>,
+    ) -> Float4<L> {
         L::note(Usage::Load(self, false));
         let color = L::load(self, [x.0, y.0, layer.lanes().0, level.lanes().0]);
         Float4::from(four!(|i| Float(color[i])))
@@ -95,7 +126,13 @@ impl Texture {
 
     /// As [`Self::load`], for an `R32Uint` texture.
     #[inline(always)]
-    pub fn load_int<L: Lanes>(&self, x: Int<L>, y: Int<L>, layer: impl Operand<Int<L>>, level: impl Operand<Int<L>>) -> Int<L> {
+    pub fn load_int<L: Lanes>(
+        &self,
+        x: Int<L>,
+        y: Int<L>,
+        layer: impl Operand<Int<L>>,
+        level: impl Operand<Int<L>>,
+    ) -> Int<L> {
         L::note(Usage::Load(self, true));
         Int(L::to_bits(L::load(self, [x.0, y.0, layer.lanes().0, level.lanes().0])[0]))
     }

@@ -72,7 +72,8 @@ impl<T: Pod> Source for [T] {
     #[inline(always)]
     fn stream(&self) -> Stream<'_, T> {
         const { assert!(align_of::<T>() >= 4, "shaders read 32-bit numbers") };
-        let raw = RawStream { words: bytemuck::cast_slice(self), stride: size_of::<T>() / 4, len: self.len() };
+        let raw =
+            RawStream { words: bytemuck::cast_slice(self), stride: size_of::<T>() / 4, len: self.len() };
         Stream { raw, element: PhantomData }
     }
 }

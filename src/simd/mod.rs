@@ -35,10 +35,22 @@ pub trait Spread<V> {
 macro_rules! four {
     (|$i:ident| $body:expr) => {
         [
-            { let $i = 0usize; $body },
-            { let $i = 1usize; $body },
-            { let $i = 2usize; $body },
-            { let $i = 3usize; $body },
+            {
+                let $i = 0usize;
+                $body
+            },
+            {
+                let $i = 1usize;
+                $body
+            },
+            {
+                let $i = 2usize;
+                $body
+            },
+            {
+                let $i = 3usize;
+                $body
+            },
         ]
     };
 }

@@ -59,14 +59,16 @@ impl<S: Isa> I32<S> {
     #[inline(always)]
     #[cfg_attr(target_arch = "x86_64", allow(dead_code))]
     fn portable_shuffle<const ORDER: i32>(self, other: Self) -> Self {
-        let bytes = Self::new(const {
-            let (mut bytes, mut lane) = ([0; 16], 0);
-            while lane < 16 {
-                bytes[lane] = (ORDER >> (lane % 4 * 2) & 3) * 0x0404_0404 + 0x0302_0100;
-                lane += 1;
-            }
-            bytes
-        });
+        let bytes = Self::new(
+            const {
+                let (mut bytes, mut lane) = ([0; 16], 0);
+                while lane < 16 {
+                    bytes[lane] = (ORDER >> (lane % 4 * 2) & 3) * 0x0404_0404 + 0x0302_0100;
+                    lane += 1;
+                }
+                bytes
+            },
+        );
         let low = leaf!(Self(self.0.swizzle_dyn_within_blocks(bytes.0.to_bytes())));
         let high = leaf!(Self(other.0.swizzle_dyn_within_blocks(bytes.0.to_bytes())));
         low.replace(Mask::from_bits(0xcccc), high)

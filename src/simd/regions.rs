@@ -27,7 +27,8 @@ impl<'a> Regions<'a> {
     pub fn new(pixels: &'a mut [[u8; 4]], [width, height]: [usize; 2], stride: usize, side: usize) -> Self {
         let end = height.checked_sub(1).and_then(|last| last.checked_mul(stride)?.checked_add(width));
         assert!(width <= stride && end.is_some_and(|end| end <= pixels.len()));
-        let lent = (0..width.div_ceil(side) * height.div_ceil(side)).map(|_| AtomicBool::new(false)).collect();
+        let lent =
+            (0..width.div_ceil(side) * height.div_ceil(side)).map(|_| AtomicBool::new(false)).collect();
         Self { pixels: NonNull::from(pixels).cast(), width, height, stride, side, lent, borrow: PhantomData }
     }
 

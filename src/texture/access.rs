@@ -19,7 +19,9 @@ fn import(format: Format, bytes: &[u8]) -> [u32; 4] {
     match format {
         Format::R8 => [first | 0xff00_0000, 0, 0, 0],
         Format::Depth24Stencil8 => [depth((first & 0xff_ffff) as f32 / DEPTH_STEPS), first >> 24, 0, 0],
-        Format::Depth32Float | Format::Depth32FloatStencil8 => [depth(f32::from_bits(first)), second & 0xff, 0, 0],
+        Format::Depth32Float | Format::Depth32FloatStencil8 => {
+            [depth(f32::from_bits(first)), second & 0xff, 0, 0]
+        }
         _ => padded.map(u32::from_le_bytes),
     }
 }
@@ -83,7 +85,12 @@ impl Texture {
     }
 
     /// A flat texture of `color(x, y)`, with no mips.
-    pub fn from_fn(format: Format, width: u32, height: u32, mut color: impl FnMut(u32, u32) -> Vec4) -> Result<Self> {
+    pub fn from_fn(
+        format: Format,
+        width: u32,
+        height: u32,
+        mut color: impl FnMut(u32, u32) -> Vec4,
+    ) -> Result<Self> {
         Shape::flat(width, height).check()?;
         let colors: Vec<Vec4> = (0..width * height).map(|at| color(at % width, at / width)).collect();
         Self::from_colors(format, (width, height), &colors)
@@ -109,10 +116,14 @@ impl Texture {
                 let target = &mut plane[measures.row(top + row % height, front + row / height)..];
                 let texels = target[left..][..width].iter_mut();
                 if is_verbatim(format) {
-                    texels.zip(source.as_chunks().0).for_each(|(word, texel)| *word = u32::from_le_bytes(*texel));
+                    texels
+                        .zip(source.as_chunks().0)
+                        .for_each(|(word, texel)| *word = u32::from_le_bytes(*texel));
                 } else {
                     let source = source.chunks_exact(format.texel_bytes());
-                    texels.zip(source).for_each(|(word, texel)| *word = import(format, texel)[index % format.words()]);
+                    texels
+                        .zip(source)
+                        .for_each(|(word, texel)| *word = import(format, texel)[index % format.words()]);
                 }
                 target[measures.width] = target[0];
             }
@@ -137,9 +148,15 @@ impl Texture {
         let row_bytes = level.width * format.texel_bytes();
         let mut bytes = vec![0; row_bytes * level.height * level.layers];
         for (row, target) in bytes.chunks_exact_mut(row_bytes).enumerate() {
-            let words = four!(|i| &self.plane(sample, i % format.words())[level.row(row, 0)..][..level.width]);
+            let words =
+                four!(|i| &self.plane(sample, i % format.words())[level.row(row, 0)..][..level.width]);
             if is_verbatim(format) {
-                target.as_chunks_mut().0.iter_mut().zip(words[0]).for_each(|(texel, word)| *texel = word.to_le_bytes());
+                target
+                    .as_chunks_mut()
+                    .0
+                    .iter_mut()
+                    .zip(words[0])
+                    .for_each(|(texel, word)| *texel = word.to_le_bytes());
             } else {
                 for (x, texel) in target.chunks_exact_mut(format.texel_bytes()).enumerate() {
                     export(format, four!(|i| words[i][x]), texel);

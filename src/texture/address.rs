@@ -39,8 +39,9 @@ impl<S: Isa> Levels<S> {
     #[inline(always)]
     pub fn uniform(texture: &Texture, level: usize) -> Self {
         let table = texture.table();
-        let [width, height, stride, offset] =
-            four!(|i| I32::splat([&table.width, &table.height, &table.stride, &table.offset][i].int_at(level)));
+        let [width, height, stride, offset] = four!(|i| I32::splat(
+            [&table.width, &table.height, &table.stride, &table.offset][i].int_at(level)
+        ));
         Self { width, height, stride, offset }
     }
 

@@ -14,7 +14,9 @@ impl Texture {
         let bytes = match format {
             Format::R8 => image.into_luma8().into_raw(),
             Format::Rgba8 | Format::Rgba8Srgb => image.into_rgba8().into_raw(),
-            Format::Rgba32Float => image.into_rgba32f().iter().flat_map(|value| value.to_le_bytes()).collect(),
+            Format::Rgba32Float => {
+                image.into_rgba32f().iter().flat_map(|value| value.to_le_bytes()).collect()
+            }
             _ => return Err(Error::Format { format, role: "made from an image" }),
         };
         Self::from_bytes_with_mips(format, size, &bytes)
@@ -26,7 +28,9 @@ impl Texture {
         let (width, height) = (self.width(), self.height() * self.shape().layers);
         let image = match self.format() {
             Format::R8 => GrayImage::from_raw(width, height, self.to_bytes()).map(Into::into),
-            Format::Rgba8 | Format::Rgba8Srgb => RgbaImage::from_raw(width, height, self.to_bytes()).map(Into::into),
+            Format::Rgba8 | Format::Rgba8Srgb => {
+                RgbaImage::from_raw(width, height, self.to_bytes()).map(Into::into)
+            }
             _ => {
                 let floats = bytemuck::cast_slice(&self.to_colors()).to_vec();
                 (ImageBuffer::from_raw(width, height, floats) as Option<Rgba32FImage>).map(Into::into)

@@ -41,7 +41,10 @@ impl<S: Isa> Footprint<S> {
     pub fn of_quads(u: F32<S>, v: F32<S>, size: [f32; 3]) -> Self {
         let (du, dv) = ((u - u.within_quads::<0x00>()) * size[0], (v - v.within_quads::<0x00>()) * size[1]);
         let squared = du * du + dv * dv;
-        Self { lod: log2_of_root(squared.within_quads::<0x55>().max(squared.within_quads::<0xaa>())), line: None }
+        Self {
+            lod: log2_of_root(squared.within_quads::<0x55>().max(squared.within_quads::<0xaa>())),
+            line: None,
+        }
     }
 
     /// One tap, from a level whose texels are as long as the longer step.
@@ -60,7 +63,8 @@ impl<S: Isa> Footprint<S> {
         // Taps need be no closer than a texel, and a ratio just over a whole number earns no more.
         let taps = (ratio.min(squared.sqrt()) - 1.0 / 64.0).ceil().clamp(1.0, most);
         let is_across = across_squared.gt(down_squared);
-        let line = Line { u: down[0].replace(is_across, across[0]), v: down[1].replace(is_across, across[1]), taps };
+        let line =
+            Line { u: down[0].replace(is_across, across[0]), v: down[1].replace(is_across, across[1]), taps };
         let line = if taps.gt(1.0).any() { Some(line) } else { None };
         Self { lod: log2_of_root(squared / (ratio * ratio)), line }
     }

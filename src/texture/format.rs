@@ -93,7 +93,9 @@ impl Format {
     pub(crate) fn encode<S: Isa>(self, color: [F32<S>; 4]) -> [I32<S>; 4] {
         let zero = I32::splat(0);
         let first = match self {
-            Self::R8 => pack_bytes([color[0].saturate() * 255.0, zero.as_float(), zero.as_float(), F32::splat(255.0)]),
+            Self::R8 => {
+                pack_bytes([color[0].saturate() * 255.0, zero.as_float(), zero.as_float(), F32::splat(255.0)])
+            }
             Self::Rgba8 => pack_bytes(four!(|i| color[i].saturate() * 255.0)),
             Self::Rgba8Srgb => pack_bytes(four!(|i| match i {
                 3 => color[i].saturate() * 255.0,
@@ -166,7 +168,8 @@ pub(super) fn normalize<S: Isa, const SRGB: bool>(sums: [F32<S>; 4]) -> [F32<S>;
 pub(super) fn weigh_whole<S: Isa, const SRGB: bool>(texels: I32<S>) -> [F32<S>; 4] {
     let [red_blue, green, alpha] = widen::<S, SRGB>(texels);
     let (low, high) = (WEIGHT_SUM, WEIGHT_SUM << 16);
-    let sums = [red_blue.dot_halves(low), green.dot_halves(low), red_blue.dot_halves(high), alpha.dot_halves(high)];
+    let sums =
+        [red_blue.dot_halves(low), green.dot_halves(low), red_blue.dot_halves(high), alpha.dot_halves(high)];
     four!(|i| sums[i].to_float())
 }
 
@@ -181,7 +184,8 @@ fn from_half<S: Isa>(bits: I32<S>) -> F32<S> {
     let magnitude = bits & 0x7fff;
     let normal = (magnitude << 13) + ((127 - 15) << 23);
     let subnormal = (magnitude.to_float() * (1.0 / 16_777_216.0)).bits();
-    let widened = normal.replace(magnitude.lt(0x400), subnormal).replace(magnitude.gt(0x7bff), normal | 0x7f80_0000);
+    let widened =
+        normal.replace(magnitude.lt(0x400), subnormal).replace(magnitude.gt(0x7bff), normal | 0x7f80_0000);
     (widened | (bits & 0x8000) << 16).as_float()
 }
 

@@ -34,7 +34,8 @@ pub(super) struct General<'a, S: Isa> {
 /// A border colour as the format would hold it, but unrounded.
 #[inline(always)]
 pub(super) fn border_color<S: Isa>(format: Format, color: glam::Vec4) -> [F32<S>; 4] {
-    let four_channels = matches!(format, Format::Rgba8 | Format::Rgba8Srgb | Format::Rgba16Float | Format::Rgba32Float);
+    let four_channels =
+        matches!(format, Format::Rgba8 | Format::Rgba8Srgb | Format::Rgba16Float | Format::Rgba32Float);
     four!(|i| {
         let value = F32::splat(if i == 0 || four_channels { color[i] } else { glam::Vec4::W[i] });
         if format.is_bytes() || format.is_depth() { value.saturate() } else { value }
@@ -44,7 +45,12 @@ pub(super) fn border_color<S: Isa>(format: Format, color: glam::Vec4) -> [F32<S>
 impl<S: Isa> General<'_, S> {
     /// The value at whole texel coordinates. `layers` is the level's count, for a volume.
     #[inline(always)]
-    fn texel(&self, levels: Levels<S>, layers: Option<I32<S>>, [mut x, mut y, mut z]: [I32<S>; 3]) -> [F32<S>; 4] {
+    fn texel(
+        &self,
+        levels: Levels<S>,
+        layers: Option<I32<S>>,
+        [mut x, mut y, mut z]: [I32<S>; 3],
+    ) -> [F32<S>; 4] {
         let mut outside = !(x.below(levels.width) & y.below(levels.height));
         if let Some(layers) = layers {
             outside |= !z.below(layers);
@@ -69,7 +75,14 @@ impl<S: Isa> General<'_, S> {
     }
 
     #[inline(always)]
-    fn bilinear(&self, levels: Levels<S>, layers: Option<I32<S>>, x: Taps<S>, y: Taps<S>, z: I32<S>) -> [F32<S>; 4] {
+    fn bilinear(
+        &self,
+        levels: Levels<S>,
+        layers: Option<I32<S>>,
+        x: Taps<S>,
+        y: Taps<S>,
+        z: I32<S>,
+    ) -> [F32<S>; 4] {
         let places = four!(|i| [[x.first, x.second][i % 2], [y.first, y.second][i / 2], z]);
         let mut corners = [self.border; 4];
         for (corner, place) in corners.iter_mut().zip(places) {
@@ -99,13 +112,23 @@ fn mix<S: Isa>(from: [F32<S>; 4], to: [F32<S>; 4], weight: I32<S>) -> [F32<S>; 4
 
 impl<S: Isa> LevelFilter<S> for General<'_, S> {
     #[inline(always)]
-    fn filter(&self, level: I32<S>, levels: Levels<S>, [u, v, w]: [F32<S>; 3], texels: Texels<S>) -> [F32<S>; 4] {
+    fn filter(
+        &self,
+        level: I32<S>,
+        levels: Levels<S>,
+        [u, v, w]: [F32<S>; 3],
+        texels: Texels<S>,
+    ) -> [F32<S>; 4] {
         let is_volume = self.texture.shape().dimension == Dimension::Volume;
         let layers = if is_volume { Some(level.look_up(&self.texture.table().layers)) } else { None };
         let (layer, [mode_u, mode_v, mode_w]) = (self.layer.unwrap_or(I32::splat(0)), self.address);
         let Texels::Around { point } = texels else {
             let z = if let Some(layers) = layers { nearest(w, layers, mode_w) } else { layer };
-            return self.texel(levels, layers, [nearest(u, levels.width, mode_u), nearest(v, levels.height, mode_v), z]);
+            return self.texel(
+                levels,
+                layers,
+                [nearest(u, levels.width, mode_u), nearest(v, levels.height, mode_v), z],
+            );
         };
         let (x, y) = (taps(u, levels.width, mode_u, point), taps(v, levels.height, mode_v, point));
         let z = match layers {

@@ -38,7 +38,9 @@ pub struct Lookup<'a> {
 pub(super) enum Texels<S: Isa> {
     Nearest,
     /// Those around the coordinate, except in the `point` lanes.
-    Around { point: Option<Mask<S>> },
+    Around {
+        point: Option<Mask<S>>,
+    },
 }
 
 /// Reads one mip level.
@@ -96,7 +98,8 @@ impl Lookup<'_> {
         if texture.shape().dimension == Dimension::Cube {
             let face = Face::of(at);
             [at[0], at[1]] = face.project(at);
-            (filter.address, filter.layer, filter.face) = ([AddressMode::Border; 3], Some(face.index()), Some(face));
+            (filter.address, filter.layer, filter.face) =
+                ([AddressMode::Border; 3], Some(face.index()), Some(face));
         }
         if let (true, Some(reference)) = (self.compares, arguments.last()) {
             let reference = texture.format().encode([reference.float::<S>(); 4])[0];
@@ -141,7 +144,9 @@ impl Lookup<'_> {
         let at = self.vector::<S>(arguments);
         let mut footprint = match self.detail {
             Detail::Level => Footprint { lod: arguments[count].float(), line: None },
-            Detail::Implicit | Detail::Bias if is_planar && !is_anisotropic => Footprint::of_quads(at[0], at[1], size),
+            Detail::Implicit | Detail::Bias if is_planar && !is_anisotropic => {
+                Footprint::of_quads(at[0], at[1], size)
+            }
             _ => {
                 let (mut across, mut down) = (at, at);
                 if self.detail == Detail::Gradient {
@@ -184,7 +189,11 @@ impl Lookup<'_> {
             (both, _) => texels_of(both),
         };
         let lod = lod.clamp(0.0, (self.texture.level_count() - 1) as f32);
-        let fixed = if sampler.mip_filter == Filter::Point { (lod + 0.5).to_int() << 8 } else { (lod * 256.0).to_int() };
+        let fixed = if sampler.mip_filter == Filter::Point {
+            (lod + 0.5).to_int() << 8
+        } else {
+            (lod * 256.0).to_int()
+        };
         let (fine, share) = (fixed >> 8, (fixed & 255).to_float() * (1.0 / 256.0));
         let blends = share.gt(0.0);
 
@@ -216,7 +225,10 @@ impl Lookup<'_> {
         let mut sum = [F32::splat(-0.0); 4];
         for tap in 0..line.taps.to_int().greatest() {
             let offset = spacing * (tap as f32 + 0.5) - 0.5;
-            let (u, v) = (at[0].replace(spreads, at[0] + line.u * offset), at[1].replace(spreads, at[1] + line.v * offset));
+            let (u, v) = (
+                at[0].replace(spreads, at[0] + line.u * offset),
+                at[1].replace(spreads, at[1] + line.v * offset),
+            );
             let part = filter.filter(level, levels, fold_all([u, v, at[2]], address), texels);
             let counts = line.taps.gt(tap as f32);
             sum = four!(|i| sum[i].replace(counts, sum[i] + part[i]));

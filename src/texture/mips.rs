@@ -95,8 +95,10 @@ impl Shrink<'_> {
                 let mut sum = [F32::<S>::splat(0.0); 4];
                 for tap_z in 0..deep.taps() {
                     for tap_y in 0..down.taps() {
-                        let weight = down.weight(F32::splat(y as f32), tap_y) * deep.weight(F32::splat(z as f32), tap_z);
-                        let part = self.across::<S>(from.row(down.source(y, tap_y), deep.source(z, tap_z)), x);
+                        let weight = down.weight(F32::splat(y as f32), tap_y)
+                            * deep.weight(F32::splat(z as f32), tap_z);
+                        let part =
+                            self.across::<S>(from.row(down.source(y, tap_y), deep.source(z, tap_z)), x);
                         sum = four!(|i| sum[i] + part[i] * weight);
                     }
                 }

@@ -24,6 +24,6 @@ pub use shape::{Dimension, MAX_LAYERS, MAX_SIZE, Shape};
 pub use storage::Texture;
 
 pub(crate) use compare::RangeTest;
-pub(crate) use format::{pack_bytes, quantize_depth};
+pub(crate) use format::quantize_depth;
 pub use lookup::{Detail, Lookup};
 pub(crate) use storage::Level;

@@ -32,17 +32,27 @@ impl<'a, S: Isa, const SRGB: bool> Packed<'a, S, SRGB> {
 
 impl<S: Isa, const SRGB: bool> LevelFilter<S> for Packed<'_, S, SRGB> {
     #[inline(always)]
-    fn filter(&self, _: I32<S>, mut levels: Levels<S>, [u, v, _]: [F32<S>; 3], texels: Texels<S>) -> [F32<S>; 4] {
+    fn filter(
+        &self,
+        _: I32<S>,
+        mut levels: Levels<S>,
+        [u, v, _]: [F32<S>; 3],
+        texels: Texels<S>,
+    ) -> [F32<S>; 4] {
         if let Some(layer) = self.layer {
             levels.offset += levels.layer(layer);
         }
         let Texels::Around { point } = texels else {
-            let (x, y) = (nearest(u, levels.width, AddressMode::Clamp), nearest(v, levels.height, AddressMode::Clamp));
+            let (x, y) =
+                (nearest(u, levels.width, AddressMode::Clamp), nearest(v, levels.height, AddressMode::Clamp));
             return weigh_whole::<S, SRGB>(gather(self.words, levels.row(y) + x));
         };
         // There is no border here, and saying so drops a branch.
-        let [mode_u, mode_v, ..] =
-            four!(|i| if self.address[i % 2] == AddressMode::Wrap { AddressMode::Wrap } else { AddressMode::Clamp });
+        let [mode_u, mode_v, ..] = four!(|i| if self.address[i % 2] == AddressMode::Wrap {
+            AddressMode::Wrap
+        } else {
+            AddressMode::Clamp
+        });
         let (x, y) = (taps(u, levels.width, mode_u, point), taps(v, levels.height, mode_v, point));
 
         let (right, below) = (x.weight.mul_halves(WEIGHT_SUM / 256), y.weight.mul_halves(WEIGHT_SUM / 256));

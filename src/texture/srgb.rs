@@ -23,7 +23,8 @@ pub(crate) fn decode_halves<S: Isa>(raised: I32<S>) -> I32<S> {
 pub(crate) fn encode<S: Isa>(linear: F32<S>) -> F32<S> {
     let half = linear.sqrt();
     let quarter = half.sqrt();
-    let curve = (half * -85.551_98 + 50.014_748) * quarter + (linear * 20.738_657 + half * 286.283_26 - 16.475_943);
+    let curve =
+        (half * -85.551_98 + 50.014_748) * quarter + (linear * 20.738_657 + half * 286.283_26 - 16.475_943);
     curve.replace(linear.le(0.003_130_8), linear * (12.92 * 255.0))
 }
 

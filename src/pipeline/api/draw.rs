@@ -1,0 +1,97 @@
+//! Which vertices a draw takes, and how it joins them.
+
+use std::ops::Range;
+
+use super::{Indices, State};
+
+/// How vertices are joined. A primitive's first vertex gives its flat varyings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Topology {
+    /// Each vertex is a point.
+    PointList,
+    /// Each two are a line.
+    LineList,
+    /// Each one continues the line.
+    LineStrip,
+    /// Each three are a triangle.
+    #[default]
+    TriangleList,
+    /// Each one makes a triangle with the two before, all wound alike.
+    TriangleStrip,
+}
+
+impl Topology {
+    /// The vertices in a primitive.
+    pub fn corners(self) -> usize {
+        match self {
+            Self::PointList => 1,
+            Self::LineList | Self::LineStrip => 2,
+            Self::TriangleList | Self::TriangleStrip => 3,
+        }
+    }
+
+    /// The vertices from one primitive's first to the next one's.
+    pub(crate) fn step(self) -> usize {
+        if matches!(self, Self::LineStrip | Self::TriangleStrip) { 1 } else { self.corners() }
+    }
+}
+
+/// The arguments of Direct3D's `DrawIndexedInstanced`, with the topology and state.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Draw<'a, 's> {
+    pub(super) indices: Option<Indices<'a>>,
+    pub(super) range: Range<usize>,
+    pub(super) base_vertex: i32,
+    pub(super) instances: Range<u32>,
+    pub(super) topology: Topology,
+    pub(super) state: &'s State,
+}
+
+impl<'a> Draw<'a, 'static> {
+    /// A triangle list of the given vertices, once, with the default state.
+    pub fn vertices(range: Range<usize>) -> Self {
+        Self {
+            indices: None,
+            range,
+            base_vertex: 0,
+            instances: 0..1,
+            topology: Topology::TriangleList,
+            state: &State::DEFAULT,
+        }
+    }
+
+    /// As [`Self::vertices`], through indices. An index of all ones starts a new strip or primitive.
+    pub fn indexed(indices: impl Into<Indices<'a>>) -> Self {
+        let indices = indices.into();
+        Self { indices: Some(indices), ..Self::vertices(0..indices.slice.len()) }
+    }
+}
+
+impl<'a> Draw<'a, '_> {
+    /// Draws only these indices or, without indices, these vertices.
+    pub fn range(self, range: Range<usize>) -> Self {
+        Self { range, ..self }
+    }
+
+    /// Adds this to each index.
+    pub fn base_vertex(self, base_vertex: i32) -> Self {
+        Self { base_vertex, ..self }
+    }
+
+    /// Draws it all once for each of these instance ids.
+    pub fn instances(self, instances: Range<u32>) -> Self {
+        Self { instances, ..self }
+    }
+
+    /// Joins the vertices another way.
+    pub fn topology(self, topology: Topology) -> Self {
+        Self { topology, ..self }
+    }
+
+    /// Uses another state, which the pass copies.
+    pub fn state<'s>(self, state: &'s State) -> Draw<'a, 's> {
+        let Self { indices, range, base_vertex, instances, topology, .. } = self;
+        Draw { indices, range, base_vertex, instances, topology, state }
+    }
+}

@@ -1,0 +1,138 @@
+//! Input assembly: any topology becomes a list of primitives over a list of vertices.
+
+use crate::pipeline::Recorded;
+use crate::pipeline::pile::Pile;
+use crate::pipeline::plan::Piece;
+use crate::simd::{I32, Isa, LANES};
+
+/// A piece's primitives and the vertices that they may use.
+#[derive(Default)]
+pub(super) struct Assembly {
+    /// Each primitive's corners in turn, as places in the lists below.
+    pub corners: Pile<u32>,
+    pub vertex_ids: Pile<u32>,
+    pub instance_ids: Pile<u32>,
+}
+
+impl Assembly {
+    #[inline(always)]
+    pub fn assemble<S: Isa>(&mut self, draw: &Recorded<'_>, piece: &Piece) {
+        self.list_indices(draw, piece);
+        let (mut least, mut greatest) = (u32::MAX, 0);
+        for &index in self.corners.iter() {
+            (least, greatest) = (least.min(index), greatest.max(index));
+        }
+        let Some(span) = greatest.checked_sub(least) else { return };
+
+        // Neighbouring primitives mostly use neighbouring vertices, and then each is shaded once.
+        let corner_count = self.corners.len();
+        if (span as usize) < corner_count {
+            count_from::<S>(
+                &mut self.vertex_ids,
+                least.wrapping_add_signed(draw.base_vertex),
+                span as usize + 1,
+            );
+            for corner in self.corners.items_mut() {
+                *corner -= least;
+            }
+        } else {
+            for (id, index) in self.vertex_ids.reset(corner_count).iter_mut().zip(self.corners.iter()) {
+                *id = index.wrapping_add_signed(draw.base_vertex);
+            }
+            count_from::<S>(&mut self.corners, 0, corner_count);
+        }
+        self.repeat_for_instances::<S>(piece);
+    }
+
+    /// Lists the index of each corner.
+    #[inline(always)]
+    fn list_indices(&mut self, draw: &Recorded<'_>, piece: &Piece) {
+        let (size, step, positions) = (draw.topology.corners(), draw.topology.step(), &piece.positions);
+        if step == size && draw.restarts.is_empty() {
+            let corners = self.corners.reset(positions.len() / size * size);
+            match draw.indices {
+                Some(indices) => indices.widen_into(positions.start, corners),
+                None => {
+                    for (at, corner) in corners.iter_mut().enumerate() {
+                        *corner = (positions.start + at) as u32;
+                    }
+                }
+            }
+        } else {
+            self.list_runs(draw, piece);
+        }
+    }
+
+    /// The same for strips and restarts. A run is the stretch between two restarts.
+    fn list_runs(&mut self, draw: &Recorded<'_>, piece: &Piece) {
+        let (size, step, positions) = (draw.topology.corners(), draw.topology.step(), &piece.positions);
+        let index = |at: usize| draw.indices.map_or(at as u32, |indices| indices.get(at));
+        let (before, after) =
+            draw.restarts.split_at(draw.restarts.partition_point(|&at| at < positions.start));
+        let mut run_start = before.last().map_or(draw.range.start, |restart| restart + 1);
+        self.corners.clear();
+        for &run_end in after.iter().chain([&draw.range.end]) {
+            let first = run_start + positions.start.saturating_sub(run_start).next_multiple_of(step);
+            for at in (first..positions.end.min((run_end + 1).saturating_sub(size))).step_by(step) {
+                let is_flipped = size == 3 && step == 1 && (at - run_start) % 2 == 1;
+                let order = if is_flipped { [0, 2, 1] } else { [0, 1, 2] };
+                self.corners
+                    .extend(size)
+                    .iter_mut()
+                    .zip(order)
+                    .for_each(|(corner, next)| *corner = index(at + next));
+            }
+            run_start = run_end + 1;
+            if run_start >= positions.end {
+                break;
+            }
+        }
+    }
+
+    /// Also pads the lists to whole vectors, with copies of the last vertex.
+    #[inline(always)]
+    fn repeat_for_instances<S: Isa>(&mut self, piece: &Piece) {
+        let (corner_count, vertex_count) = (self.corners.len(), self.vertex_ids.len());
+        let more = piece.instances.len() - 1;
+        self.corners.extend(corner_count * more);
+        self.vertex_ids.extend(vertex_count * more);
+        repeat_rising(self.corners.items_mut(), corner_count, vertex_count as u32);
+        repeat_rising(self.vertex_ids.items_mut(), vertex_count, 0);
+        let instance_ids = self.instance_ids.reset(self.vertex_ids.len());
+        instance_ids[..vertex_count].fill(piece.instances.start);
+        repeat_rising(instance_ids, vertex_count, 1);
+
+        self.corners.room(4);
+        pad::<S>(&mut self.vertex_ids);
+        pad::<S>(&mut self.instance_ids);
+    }
+}
+
+/// Fills the room after a list with copies of its last item.
+#[inline(always)]
+pub(super) fn pad<S: Isa>(list: &mut Pile<u32>) {
+    I32::<S>::splat(list[list.len() - 1] as i32).store(list.room(LANES));
+}
+
+#[inline(always)]
+fn count_from<S: Isa>(list: &mut Pile<u32>, first: u32, count: usize) {
+    list.clear();
+    let mut numbers = I32::<S>::lane_indices() + first as i32;
+    for vector in list.room(count.next_multiple_of(LANES)).chunks_exact_mut(LANES) {
+        numbers.store(vector);
+        numbers += LANES as i32;
+    }
+    list.advance(count);
+}
+
+/// Repeats the first `period` words to the end, adding `rise` each time. It doubles what is done.
+#[inline(always)]
+fn repeat_rising(words: &mut [u32], mut period: usize, mut rise: u32) {
+    while period < words.len() {
+        let (done, rest) = words.split_at_mut(period);
+        for (word, source) in rest.iter_mut().zip(done) {
+            *word = *source + rise;
+        }
+        (period, rise) = (period * 2, rise * 2);
+    }
+}

@@ -1,0 +1,149 @@
+//! Binning: lists, for each tile, a chunk's primitives that may touch it.
+//!
+//! A list may hold too many, since the tile tests coverage, but never too few. Lists keep
+//! submission order: blending depends on it, and the picture must not change with the thread count.
+
+use crate::pipeline::pile::Pile;
+use crate::simd::{Cpu, Slot, dispatch};
+
+/// Past this many entries, a chunk's lists each serve a square of several tiles, so that huge
+/// primitives cannot exhaust memory.
+const MAX_ENTRIES: u64 = 1 << 18;
+
+/// A chunk's primitives in submission order, and the range of tiles that each may touch.
+#[derive(Default)]
+pub(super) struct Unbinned {
+    pub primitives: Pile<Slot>,
+    /// Left, top, right and bottom, inclusive, from the lowest byte up.
+    pub tiles: Pile<u32>,
+}
+
+impl Unbinned {
+    pub fn clear(&mut self) {
+        self.primitives.clear();
+        self.tiles.clear();
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self, count: usize) {
+        self.primitives.advance(count);
+        self.tiles.advance(count);
+    }
+
+    pub fn push(&mut self, primitive: Slot, tiles: u32) {
+        self.primitives.push(primitive);
+        self.tiles.push(tiles);
+    }
+}
+
+/// The geometry of some consecutive pieces, ready for the tiles.
+#[derive(Default)]
+pub(crate) struct Chunk {
+    pub(in crate::pipeline) vertices: Pile<Slot>,
+    /// Every list, one after another.
+    entries: Pile<Slot>,
+    /// Where each cell's list starts, and then where the last one ends.
+    starts: Pile<u32>,
+    grid: Grid,
+}
+
+/// The cells that a chunk's primitives touch. A cell is `1 << shift` tiles on a side.
+#[derive(Clone, Copy, Default)]
+struct Grid {
+    shift: u32,
+    left: usize,
+    top: usize,
+    across: usize,
+    down: usize,
+}
+
+#[inline(always)]
+fn edges(tiles: u32, shift: u32) -> [u32; 4] {
+    [(tiles & 255) >> shift, (tiles >> 8 & 255) >> shift, (tiles >> 16 & 255) >> shift, tiles >> 24 >> shift]
+}
+
+impl Grid {
+    #[inline(always)]
+    fn around(ranges: &[u32]) -> Self {
+        let mut shift = 0;
+        loop {
+            let (mut entries, [mut left, mut top, mut right, mut bottom]) = (0, [255, 255, 0, 0]);
+            for &tiles in ranges {
+                let [l, t, r, b] = edges(tiles, shift);
+                entries += u64::from((r + 1 - l) * (b + 1 - t));
+                (left, top, right, bottom) = (left.min(l), top.min(t), right.max(r), bottom.max(b));
+            }
+            if entries <= MAX_ENTRIES.max(ranges.len() as u64 * 4) {
+                let (across, down) = ((right + 1).saturating_sub(left), (bottom + 1).saturating_sub(top));
+                return Self {
+                    shift,
+                    left: left as usize,
+                    top: top as usize,
+                    across: across as usize,
+                    down: down as usize,
+                };
+            }
+            shift += 1;
+        }
+    }
+
+    /// Calls `visit` with each cell of a range of tiles.
+    #[inline(always)]
+    fn for_each_cell(self, tiles: u32, mut visit: impl FnMut(usize)) {
+        let [left, top, right, bottom] = edges(tiles, self.shift);
+        let first = (top as usize - self.top) * self.across + left as usize - self.left;
+        if (left, top) == (right, bottom) {
+            return visit(first);
+        }
+        for row in 0..(bottom + 1 - top) as usize {
+            (0..(right + 1 - left) as usize).for_each(|column| visit(first + row * self.across + column));
+        }
+    }
+}
+
+impl Chunk {
+    /// Replaces the lists, by a counting sort.
+    pub(super) fn sort(&mut self, cpu: Cpu, unbinned: &Unbinned) {
+        let grid = dispatch!(cpu, _S => Grid::around(&unbinned.tiles));
+        self.grid = grid;
+        // Counts are kept one place up: filling then moves each start to where the next list begins.
+        let starts = self.starts.reset(grid.across * grid.down + 1);
+        starts.fill(0);
+        let cursors = &mut starts[1..];
+        for &tiles in unbinned.tiles.iter() {
+            grid.for_each_cell(tiles, |cell| cursors[cell] += 1);
+        }
+        let mut total = 0;
+        for cursor in cursors.iter_mut() {
+            total += std::mem::replace(cursor, total);
+        }
+        let entries = self.entries.reset(total as usize);
+        for (&tiles, primitive) in unbinned.tiles.iter().zip(unbinned.primitives.iter()) {
+            grid.for_each_cell(tiles, |cell| {
+                entries[cursors[cell] as usize] = *primitive;
+                cursors[cell] += 1;
+            });
+        }
+    }
+
+    /// The list of the tile at the given column and row.
+    pub(crate) fn bin(&self, [x, y]: [usize; 2]) -> &[Slot] {
+        let grid = self.grid;
+        let (column, row) =
+            ((x >> grid.shift).wrapping_sub(grid.left), (y >> grid.shift).wrapping_sub(grid.top));
+        if column >= grid.across || row >= grid.down {
+            return &[];
+        }
+        let cell = row * grid.across + column;
+        &self.entries[self.starts[cell] as usize..self.starts[cell + 1] as usize]
+    }
+
+    /// The entries in all its lists.
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.vertices.bytes() + self.entries.bytes() + self.starts.bytes()
+    }
+}

@@ -1,0 +1,110 @@
+//! Culling, sixteen primitives at a time: outside the view, facing away, or covering no sample.
+
+use super::project::NOT_FINITE;
+use crate::pipeline::CullMode;
+use crate::pipeline::class::Class;
+use crate::pipeline::pile::Pile;
+use crate::pipeline::primitive::{BACK_FACING, Corners, PixelBox, TILE};
+use crate::simd::{F32, I32, Isa, LANES, Mask, gather_pairs, gather_slots};
+
+/// A survivor's flag, beside [`BACK_FACING`]. Its facing and tiles are then not yet known.
+pub(super) const NEEDS_CLIPPING: i32 = i32::MIN;
+
+/// The primitives that may draw something: a list for each corner, the flags, and the tiles.
+#[derive(Default)]
+pub(super) struct Survivors([Pile<u32>; 5]);
+
+/// Which triangles of these signed areas face back, and which are kept.
+#[inline(always)]
+pub(super) fn facing<S: Isa>(class: &Class, area: F32<S>) -> (Mask<S>, Mask<S>) {
+    let is_back = if class.front_counter_clockwise { area.ge(0.0) } else { area.le(0.0) };
+    let kept = match class.cull_mode {
+        CullMode::None => Mask::splat(true),
+        CullMode::Front => is_back,
+        CullMode::Back => !is_back,
+    };
+    (is_back, if class.is_wireframe { kept } else { kept & !area.eq(0.0) })
+}
+
+/// The first and last tile across and down, a byte each.
+#[inline(always)]
+pub(super) fn tile_range<S: Isa>(pixels: PixelBox<S>) -> I32<S> {
+    let shift = TILE.ilog2();
+    pixels.left >> shift
+        | (pixels.top >> shift) << 8
+        | ((pixels.right - 1) >> shift) << 16
+        | ((pixels.bottom - 1) >> shift) << 24
+}
+
+impl Survivors {
+    pub fn len(&self) -> usize {
+        self.0[0].len()
+    }
+
+    pub fn corners(&self) -> &[Pile<u32>] {
+        &self.0[..3]
+    }
+
+    /// Sixteen from `first` on: three corners, flags and tiles.
+    #[inline(always)]
+    pub fn load<S: Isa>(&self, first: usize) -> [I32<S>; 5] {
+        let mut vectors = [I32::splat(0); 5];
+        for (vector, list) in vectors.iter_mut().zip(&self.0) {
+            *vector = I32::load(&list.padded()[first..]);
+        }
+        vectors
+    }
+
+    /// Keeps those of `places`' primitives, of `size` corners each, that may draw something.
+    #[inline(always)]
+    pub fn cull<S: Isa>(&mut self, class: &Class, places: &Pile<u32>, size: usize, snapped: &[u32]) {
+        self.0.iter_mut().for_each(Pile::clear);
+        match size {
+            1 => self.cull_sized::<S, 1>(class, places, snapped),
+            2 => self.cull_sized::<S, 2>(class, places, snapped),
+            _ => self.cull_sized::<S, 3>(class, places, snapped),
+        }
+        for list in &mut self.0 {
+            list.room(LANES);
+        }
+    }
+
+    #[inline(always)]
+    fn cull_sized<S: Isa, const SIZE: usize>(&mut self, class: &Class, places: &Pile<u32>, snapped: &[u32]) {
+        let count = places.len() / SIZE;
+        for first in (0..count).step_by(LANES) {
+            let primitive = I32::<S>::lane_indices() + first as i32;
+            let [a, b, c, _] = gather_slots(places.padded(), primitive * SIZE as i32);
+            let places = [a, if SIZE > 1 { b } else { a }, if SIZE > 2 { c } else { a }];
+            let first = gather_pairs(snapped, a << 1);
+            let second = if SIZE > 1 { gather_pairs(snapped, b << 1) } else { first };
+            let third = if SIZE > 2 { gather_pairs(snapped, c << 1) } else { first };
+            let corners = Corners {
+                x: [first[0] >> 8, second[0] >> 8, third[0] >> 8],
+                y: [first[1], second[1], third[1]],
+            };
+
+            let outside_any = (first[0] | second[0] | third[0]) & 0xff;
+            let is_hopeless = (first[0] & second[0] & third[0] & 0xff | outside_any & NOT_FINITE).gt(0);
+            let needs_clipping = outside_any.gt(0);
+            let pixels = corners.pixel_box(class).within(class.bounds);
+            let (is_back, is_facing) = if SIZE == 3 {
+                facing(class, corners.signed_area())
+            } else {
+                (Mask::splat(false), Mask::splat(true))
+            };
+            let kept = (primitive.lt(count as i32)
+                & !is_hopeless
+                & (needs_clipping | is_facing & pixels.has_pixels()))
+            .bits();
+            if kept != 0 {
+                let flags = (is_back.to_int() & BACK_FACING as i32).replace(needs_clipping, NEEDS_CLIPPING);
+                for (list, values) in
+                    self.0.iter_mut().zip(&[places[0], places[1], places[2], flags, tile_range(pixels)])
+                {
+                    list.push_lanes(*values, kept);
+                }
+            }
+        }
+    }
+}

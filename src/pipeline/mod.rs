@@ -1,0 +1,15 @@
+//! The pipeline, in the order that a draw goes through it.
+//!
+//! `api` records a pass and checks it. `execute` then cuts the draws into chunks, which `geometry`
+//! turns into binned primitives on all cores, and has `tile` draw each tile, again on all cores.
+
+mod api;
+mod class;
+mod execute;
+mod geometry;
+mod pile;
+mod plan;
+mod primitive;
+mod tile;
+
+pub use api::*;

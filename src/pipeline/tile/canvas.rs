@@ -1,0 +1,177 @@
+//! Moves tiles between the attachments' rows and [`Planes`]: clear, load, resolve and store.
+
+use super::planes::{BLOCKS, BLOCKS_ACROSS, Plane, Planes};
+use crate::pipeline::primitive::TILE;
+use crate::pipeline::{Attachment, Framebuffer, Memory};
+use crate::simd::{Cpu, F32, I32, Isa, Region, Regions, Row, dispatch, four};
+use crate::texture::Format;
+
+/// A pass's attachments, cut into tiles that threads can take.
+pub(crate) struct Canvas<'a> {
+    framebuffer: &'a Framebuffer,
+    surfaces: Vec<Surface<'a>>,
+}
+
+struct Surface<'a> {
+    format: Format,
+    first_word: usize,
+    clear: [Option<u32>; 4],
+    is_zero_rgb: bool,
+    /// The words of sample 0, then those of sample 1 and so on; none if it is transient.
+    images: Vec<Regions<'a>>,
+}
+
+impl<'a> Canvas<'a> {
+    pub(crate) fn new(framebuffer: &'a Framebuffer, attachments: &'a mut [Attachment<'_>]) -> Self {
+        let (size, mut words) = (framebuffer.size.map(|side| side as usize), 0);
+        let surfaces = attachments.iter_mut().map(|Attachment { target, clear }| {
+            let (images, is_zero_rgb) = match &mut target.memory {
+                Memory::Texture { texture, level, layer } => {
+                    let level = texture.level(*level);
+                    let start = level.row(0, *layer as usize);
+                    let cut = |plane: &'a mut [u32]| {
+                        Regions::new(bytemuck::cast_slice_mut(&mut plane[start..]), size, level.stride, TILE)
+                    };
+                    (texture.planes_mut().map(cut).collect(), false)
+                }
+                Memory::Pixels { bytes, is_zero_rgb, .. } => {
+                    (vec![Regions::new(bytes.as_chunks_mut().0, size, size[0], TILE)], *is_zero_rgb)
+                }
+                Memory::Transient => (Vec::new(), false),
+            };
+            words += target.format.words();
+            Surface {
+                format: target.format,
+                first_word: words - target.format.words(),
+                clear: *clear,
+                is_zero_rgb,
+                images,
+            }
+        });
+        Self { framebuffer, surfaces: surfaces.collect() }
+    }
+
+    fn tiles_across(&self) -> usize {
+        (self.framebuffer.size[0] as usize).div_ceil(TILE)
+    }
+
+    pub(crate) fn tile_count(&self) -> usize {
+        self.tiles_across() * (self.framebuffer.size[1] as usize).div_ceil(TILE)
+    }
+
+    /// A tile's column and row.
+    pub(crate) fn tile(&self, index: usize) -> [usize; 2] {
+        [index % self.tiles_across(), index / self.tiles_across()]
+    }
+
+    /// Finishes a tile that nothing is drawn in.
+    pub(crate) fn clear(&self, tile: usize) {
+        for surface in &self.surfaces {
+            for (index, image) in surface.images.iter().enumerate() {
+                let Some(word) = surface.clear[index % surface.format.words()] else { continue };
+                let (word, mut region) =
+                    (if surface.is_zero_rgb { swap_red_and_blue(word) } else { word }, image.lend(tile));
+                (0..region.height()).for_each(|y| region.row(y).fill(word.to_ne_bytes()));
+            }
+        }
+    }
+
+    /// Fills the planes with what the tile starts with.
+    pub(crate) fn load(&self, cpu: Cpu, tile: usize, planes: &mut Planes) {
+        planes.prepare(self.framebuffer);
+        dispatch!(cpu, _S => for surface in &self.surfaces {
+            let words = surface.format.words();
+            for word in 0..words {
+                for (sample, plane) in planes.words(surface.first_word + word, 1).iter_mut().enumerate() {
+                    match surface.clear[word] {
+                        Some(value) => plane.fill(Row([value; 16])),
+                        None => {
+                            let image = &surface.images[(sample * words + word) % surface.images.len()];
+                            copy::<false>(plane, image.lend(tile));
+                            if surface.is_zero_rgb {
+                                convert_zero_rgb(plane, 0xff00_0000);
+                            }
+                        }
+                    }
+                }
+            }
+        });
+    }
+
+    /// Writes the planes out, which spoils them.
+    pub(crate) fn store(&self, cpu: Cpu, tile: usize, planes: &mut Planes) {
+        let samples = self.framebuffer.samples;
+        dispatch!(cpu, S => for surface in &self.surfaces {
+            let (format, words) = (surface.format, surface.format.words());
+            let planes = planes.words(surface.first_word, words);
+            if samples > 1 && surface.images.len() == words && !format.is_depth() && format != Format::R32Uint {
+                resolve::<S>(format, planes, samples);
+            }
+            if surface.is_zero_rgb {
+                convert_zero_rgb(&mut planes[0], 0);
+            }
+            for (index, image) in surface.images.iter().enumerate() {
+                copy::<true>(&mut planes[index % words * samples + index / words], image.lend(tile));
+            }
+        });
+    }
+}
+
+#[inline(always)]
+fn swap_red_and_blue(word: u32) -> u32 {
+    word.swap_bytes() >> 8
+}
+
+#[inline(always)]
+fn convert_zero_rgb(plane: &mut Plane, alpha: u32) {
+    for word in bytemuck::cast_slice_mut::<_, u32>(plane) {
+        *word = swap_red_and_blue(*word) | alpha;
+    }
+}
+
+/// Copies a plane to its region if `OUT`, and otherwise back.
+#[inline(always)]
+fn copy<const OUT: bool>(plane: &mut Plane, mut region: Region<'_>) {
+    // A block is eight pairs of pixels, and each of its rows is two of them.
+    let blocks: &mut [[[[u8; 4]; 2]; 8]] = bytemuck::cast_slice_mut(plane);
+    for y in 0..region.height() {
+        let (blocks, first) = (&mut blocks[y / 4 * BLOCKS_ACROSS..][..BLOCKS_ACROSS], y % 2 + (y & 2) * 2);
+        let (whole, rest) = region.row(y).as_chunks_mut::<4>();
+        for (pixels, block) in whole.iter_mut().zip(blocks.iter_mut()) {
+            if OUT {
+                *pixels = bytemuck::cast([block[first], block[first + 2]]);
+            } else {
+                [block[first], block[first + 2]] = bytemuck::cast(*pixels);
+            }
+        }
+        for (x, pixel) in rest.iter_mut().enumerate() {
+            let held = &mut blocks[whole.len()][first + (x & 2)][x % 2];
+            if OUT { *pixel = *held } else { *held = *pixel }
+        }
+    }
+}
+
+/// Puts the mean of each pixel's samples in sample 0.
+#[inline(always)]
+fn resolve<S: Isa>(format: Format, planes: &mut [Plane], samples: usize) {
+    for block in 0..BLOCKS {
+        let mut differences = I32::<S>::splat(0);
+        for word in planes.chunks_exact(samples) {
+            for plane in &word[1..] {
+                differences |= plane[block].int() ^ word[0][block].int();
+            }
+        }
+        let is_mixed = !differences.eq(0);
+        if !is_mixed.any() {
+            continue;
+        }
+        let mut sum = [F32::<S>::splat(0.0); 4];
+        for sample in 0..samples {
+            let color = format.decode(four!(|i| planes[i % format.words() * samples + sample][block].int()));
+            sum = four!(|i| sum[i] + color[i] * (1.0 / samples as f32));
+        }
+        for (word, mean) in planes.chunks_exact_mut(samples).zip(&format.encode(sum)) {
+            word[0][block] = word[0][block].int().replace(is_mixed, *mean).row();
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The fragments that wait to be shaded, in submission order.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::planes::{BLOCKS, MAX_SAMPLES};
+use crate::pipeline::class::Class;
+use crate::pipeline::pile::Pile;
+
+/// What one primitive has left in one block.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Fragment {
+    /// Its place in the tile's list from its chunk.
+    pub primitive: u32,
+    pub block: u16,
+    /// A bit for each lane with a live sample.
+    pub pixels: u16,
+}
+
+/// For each sample, a bit for each lane.
+pub(super) type SampleBits = [u16; MAX_SAMPLES];
+
+/// A fragment's samples, when a pixel has several.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Samples {
+    pub live: SampleBits,
+    /// Those inside the primitive, before any test or mask. Centroids need them.
+    pub covered: SampleBits,
+}
+
+/// Consecutive fragments of one chunk and class.
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    pub chunk: usize,
+    pub class: usize,
+    start: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Fragments {
+    pub list: Pile<Fragment>,
+    /// One for each fragment, or none if a pixel has one sample.
+    pub samples: Pile<Samples>,
+    runs: Vec<Run>,
+}
+
+impl Fragments {
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.samples.clear();
+        self.runs.clear();
+    }
+
+    /// Says where the next fragments come from.
+    pub fn begin_run(&mut self, chunk: usize, class: usize) {
+        match self.runs.last_mut() {
+            Some(last) if (last.chunk, last.class) == (chunk, class) => {}
+            Some(last) if last.start == self.list.len() => (last.chunk, last.class) = (chunk, class),
+            _ => self.runs.push(Run { chunk, class, start: self.list.len() }),
+        }
+    }
+
+    #[inline(always)]
+    pub fn room(&mut self, count: usize, is_multisampled: bool) -> (&mut [Fragment], &mut [Samples]) {
+        (self.list.room(count), self.samples.room(if is_multisampled { count } else { 0 }))
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self, count: usize, is_multisampled: bool) {
+        self.list.advance(count);
+        self.samples.advance(if is_multisampled { count } else { 0 });
+    }
+
+    /// Each run, with the places of its fragments.
+    pub fn runs(&self) -> impl Iterator<Item = (Run, std::ops::Range<usize>)> {
+        let ends = self.runs.iter().skip(1).map(|run| run.start).chain([self.len()]);
+        self.runs.iter().zip(ends).map(|(run, end)| (*run, run.start..end))
+    }
+
+    /// Removes every sample that a later opaque fragment replaces.
+    pub fn drop_hidden(&mut self, classes: &[Class], is_multisampled: bool) {
+        let Some(last_opaque) = self.runs.iter().rposition(|run| classes[run.class].is_opaque) else {
+            return;
+        };
+        let mut end = self.runs.get(last_opaque + 1).map_or(self.len(), |run| run.start);
+        let backwards = self.runs[..=last_opaque]
+            .iter()
+            .rev()
+            .map(|run| (run.start..std::mem::replace(&mut end, run.start), classes[run.class].is_opaque));
+        let (list, samples) = (self.list.items_mut(), self.samples.items_mut());
+        if is_multisampled {
+            let mut hidden = [0u128; BLOCKS];
+            for (range, is_opaque) in backwards {
+                for (fragment, samples) in list[range.clone()].iter_mut().zip(&mut samples[range]).rev() {
+                    let (hidden, live) = (
+                        &mut hidden[usize::from(fragment.block) % BLOCKS],
+                        bytemuck::cast::<_, u128>(samples.live),
+                    );
+                    samples.live = bytemuck::cast(live & !*hidden);
+                    fragment.pixels = samples.live.iter().fold(0, |any, bits| any | bits);
+                    *hidden |= if is_opaque { live } else { 0 };
+                }
+            }
+        } else {
+            let mut hidden = [0u16; BLOCKS];
+            for (range, is_opaque) in backwards {
+                for fragment in list[range].iter_mut().rev() {
+                    let hidden = &mut hidden[usize::from(fragment.block) % BLOCKS];
+                    fragment.pixels &= !*hidden;
+                    *hidden |= if is_opaque { fragment.pixels } else { 0 };
+                }
+            }
+        }
+    }
+}

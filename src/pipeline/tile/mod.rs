@@ -1,0 +1,138 @@
+//! Drawing one tile: setup, raster and early tests make fragments; shading and merging use them up.
+//!
+//! Fragments wait in a list, so that those which later opaque ones hide are never shaded.
+
+mod blend;
+mod canvas;
+mod depth_stencil;
+mod fragments;
+mod interpolate;
+mod merge;
+mod planes;
+mod raster;
+mod setup;
+mod shade;
+
+pub(super) use canvas::Canvas;
+pub(super) use depth_stencil::DepthStencil;
+pub(super) use merge::TargetMerge;
+pub(super) use planes::Planes;
+
+use self::fragments::Fragments;
+use self::raster::Rasterizer;
+use self::shade::Shading;
+use super::Recording;
+use super::class::{Class, Timing};
+use super::geometry::Chunk;
+use super::primitive::{DRAW_SHIFT, TILE};
+use crate::simd::{Cpu, LANES, Slot};
+
+/// Fragments are shaded once this many wait, while they are still in cache.
+const MOST_WAITING: usize = 8192;
+/// Draws that test late shade much sooner, so that their depth can reject what follows.
+const MOST_WAITING_LATE: usize = 64;
+
+/// One thread's working memory for tiles.
+#[derive(Default)]
+pub(super) struct TileWorker {
+    pub planes: Planes,
+    rasterizer: Rasterizer,
+    fragments: Fragments,
+    shading: Shading,
+}
+
+/// The tile being drawn, and the geometry that it may hold.
+#[derive(Clone, Copy)]
+struct Tile<'a> {
+    cpu: Cpu,
+    recording: &'a Recording<'a>,
+    chunks: &'a [Chunk],
+    /// Its column and row.
+    index: [usize; 2],
+    defers_shading: bool,
+}
+
+impl Tile<'_> {
+    /// Its top left pixel.
+    #[inline(always)]
+    fn origin(&self) -> [i32; 2] {
+        [(self.index[0] * TILE) as i32, (self.index[1] * TILE) as i32]
+    }
+
+    #[inline(always)]
+    fn samples(&self) -> usize {
+        self.recording.framebuffer.samples
+    }
+
+    fn class_of(&self, primitive: &Slot) -> usize {
+        self.recording.draws[draw_of(primitive)].class
+    }
+
+    /// How many of the first sixteen primitives share the first one's class.
+    fn batch_len(&self, primitives: &[Slot]) -> usize {
+        let (batch, class) = (&primitives[..primitives.len().min(LANES)], self.class_of(&primitives[0]));
+        // Classes only ever rise along a list.
+        if self.class_of(&batch[batch.len() - 1]) == class {
+            batch.len()
+        } else {
+            batch.iter().take_while(|primitive| self.class_of(primitive) == class).count()
+        }
+    }
+}
+
+#[inline(always)]
+fn draw_of(primitive: &Slot) -> usize {
+    (primitive[3] >> DRAW_SHIFT) as usize
+}
+
+impl TileWorker {
+    /// Draws the chunks' primitives into `self.planes`, which hold the tile at `index`.
+    pub(super) fn draw(
+        &mut self,
+        cpu: Cpu,
+        recording: &Recording<'_>,
+        chunks: &[Chunk],
+        index: [usize; 2],
+        defers_shading: bool,
+    ) {
+        let tile = Tile { cpu, recording, chunks, index, defers_shading };
+        // The class of the waiting fragments that have yet to write their depth, if any do.
+        let mut late_class = None;
+        for (chunk_index, chunk) in chunks.iter().enumerate() {
+            let (list, mut first) = (chunk.bin(index), 0);
+            while first < list.len() {
+                let (count, class_index) = (tile.batch_len(&list[first..]), tile.class_of(&list[first]));
+                let class: &Class = &recording.classes[class_index];
+                if late_class.is_some_and(|late| late != class_index) {
+                    self.flush(tile);
+                }
+                late_class = (class.timing != Timing::Early).then_some(class_index);
+
+                self.fragments.begin_run(chunk_index, class_index);
+                self.rasterizer.run(
+                    tile,
+                    class,
+                    &chunk.vertices,
+                    &list[first..][..count],
+                    first,
+                    &mut self.planes,
+                    &mut self.fragments,
+                );
+                let limit = if late_class.is_some() { MOST_WAITING_LATE } else { MOST_WAITING };
+                if self.fragments.len() >= limit {
+                    self.flush(tile);
+                }
+                first += count;
+            }
+        }
+        self.flush(tile);
+    }
+
+    fn flush(&mut self, tile: Tile<'_>) {
+        if tile.defers_shading {
+            self.fragments.drop_hidden(&tile.recording.classes, tile.samples() > 1);
+        }
+        self.shading.run(tile, &self.fragments, &mut self.planes);
+        self.fragments.clear();
+    }
+}

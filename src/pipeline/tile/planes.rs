@@ -1,0 +1,132 @@
+//! A tile's samples while it is drawn.
+//!
+//! A plane holds one word of one sample of each pixel. It is 16x16 blocks of 4x4 pixels, and a
+//! block is one vector: four 2x2 quads, each block and quad in reading order.
+
+use crate::pipeline::Framebuffer;
+use crate::simd::{I32, Isa, LANES, Mask, Row, Slot, four, gather, join_quads, set_bits, store_quads};
+
+/// Blocks along a tile's side.
+pub(super) const BLOCKS_ACROSS: usize = 16;
+/// Blocks in a tile.
+pub(super) const BLOCKS: usize = BLOCKS_ACROSS * BLOCKS_ACROSS;
+/// The most samples in a pixel.
+pub(super) const MAX_SAMPLES: usize = 8;
+
+/// The spare row keeps a block's planes out of each other's cache sets.
+pub(super) type Plane = [Row; BLOCKS + 1];
+
+/// Every plane of a tile: each attachment's words in turn, and each word's samples.
+#[derive(Default)]
+pub(crate) struct Planes {
+    planes: Vec<Plane>,
+    samples: usize,
+    color_words: usize,
+}
+
+impl Planes {
+    /// Makes room for a pass's attachments. The contents are stale.
+    pub(super) fn prepare(&mut self, framebuffer: &Framebuffer) {
+        self.samples = framebuffer.samples;
+        self.color_words = framebuffer.colors.iter().map(|format| format.words()).sum();
+        let count = (self.color_words + framebuffer.depth.map_or(0, |format| format.words())) * self.samples;
+        if self.planes.len() < count {
+            self.planes.resize(count, [Row::ZERO; BLOCKS + 1]);
+        }
+    }
+
+    /// The planes of `count` words from `first` on.
+    #[inline(always)]
+    pub(super) fn words(&mut self, first: usize, count: usize) -> &mut [Plane] {
+        &mut self.planes[first * self.samples..][..count * self.samples]
+    }
+
+    /// The depth planes and then the stencil ones, if the pass has them.
+    #[inline(always)]
+    pub(super) fn depth_stencil(&mut self) -> &mut [Plane] {
+        &mut self.planes[self.color_words * self.samples..]
+    }
+}
+
+/// Where in the tile a vector's lanes are: one block, four quads or sixteen pixels.
+///
+/// Each group is given by its first pixel, as its block times 16 plus its lane.
+#[derive(Clone, Copy)]
+pub(super) struct Place<const GROUPS: usize>(pub [u32; GROUPS]);
+
+impl Place<1> {
+    #[inline(always)]
+    pub fn block(block: usize) -> Self {
+        Self([(block * LANES) as u32])
+    }
+}
+
+impl<const GROUPS: usize> Place<GROUPS> {
+    #[inline(always)]
+    fn block_index(&self) -> usize {
+        self.0[0] as usize / LANES % BLOCKS
+    }
+
+    #[inline(always)]
+    fn quad_indices(&self) -> [usize; 4] {
+        four!(|quad| self.0[quad % GROUPS] as usize / 4 % (BLOCKS * 4))
+    }
+
+    /// Each lane's x and y within the tile.
+    #[inline(always)]
+    pub fn coordinates<S: Isa>(&self) -> [I32<S>; 2] {
+        if GROUPS == 1 {
+            let block = self.block_index();
+            return [COLUMNS[block % BLOCKS_ACROSS].int(), ROWS[block / BLOCKS_ACROSS].int()];
+        }
+        let pixel = match GROUPS {
+            4 => {
+                join_quads::<S>([&[self.0[0]; 4], &[self.0[1]; 4], &[self.0[2]; 4], &[self.0[3]; 4]])
+                    | I32::lane_indices() & 3
+            }
+            _ => I32::load(&self.0),
+        };
+        [pixel & 1 | pixel >> 1 & 2 | pixel >> 2 & 60, pixel >> 1 & 1 | pixel >> 2 & 2 | pixel >> 6 & 60]
+    }
+
+    #[inline(always)]
+    pub fn load<S: Isa>(&self, plane: &Plane) -> I32<S> {
+        match GROUPS {
+            1 => plane[self.block_index()].int(),
+            4 => {
+                let (quads, indices): (&[Slot], _) = (bytemuck::cast_slice(plane), self.quad_indices());
+                join_quads(four!(|quad| &quads[indices[quad]]))
+            }
+            _ => gather(bytemuck::cast_slice(plane), I32::load(&self.0)),
+        }
+    }
+
+    /// Writes the lanes whose bit is set.
+    #[inline(always)]
+    pub fn store<S: Isa>(&self, plane: &mut Plane, value: I32<S>, mask: Mask<S>) {
+        match GROUPS {
+            1 => plane[self.block_index()] = self.load(plane).replace(mask, value).row(),
+            4 => store_quads(value, mask, bytemuck::cast_slice_mut(plane), self.quad_indices()),
+            _ => {
+                let (words, lanes): (&mut [u32], _) = (bytemuck::cast_slice_mut(plane), value.row());
+                for lane in set_bits(mask.bits().into()) {
+                    words[self.0[lane % GROUPS] as usize % (BLOCKS * LANES)] = lanes.0[lane % LANES];
+                }
+            }
+        }
+    }
+}
+
+/// The x of each lane, for each column of blocks.
+static COLUMNS: [Row; BLOCKS_ACROSS] = coordinates([0, 1, 0, 1, 2, 3, 2, 3, 0, 1, 0, 1, 2, 3, 2, 3]);
+/// The y of each lane, for each row of blocks.
+static ROWS: [Row; BLOCKS_ACROSS] = coordinates([0, 0, 1, 1, 0, 0, 1, 1, 2, 2, 3, 3, 2, 2, 3, 3]);
+
+const fn coordinates(within_block: [u32; LANES]) -> [Row; BLOCKS_ACROSS] {
+    let (mut rows, mut at) = ([Row::ZERO; BLOCKS_ACROSS], 0);
+    while at < BLOCKS_ACROSS * LANES {
+        rows[at / LANES].0[at % LANES] = within_block[at % LANES] + (at / LANES * 4) as u32;
+        at += 1;
+    }
+    rows
+}

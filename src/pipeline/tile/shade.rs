@@ -1,0 +1,311 @@
+//! Packs waiting fragments into full vectors, and takes them through the pixel function to the targets.
+//!
+//! Well-filled blocks go as they are. From the others, the quads (or, if the shader takes no
+//! derivatives, the pixels) of different primitives are packed together. Blocks are always run before
+//! packed pieces, so a fragment that overlaps a waiting piece first has both queues run.
+
+use super::fragments::{Fragment, Fragments, SampleBits, Samples};
+use super::interpolate::interpolate;
+use super::merge::merge;
+use super::planes::{BLOCKS, MAX_SAMPLES, Place, Planes};
+use super::{Tile, draw_of};
+use crate::pipeline::Recorded;
+use crate::pipeline::class::Class;
+use crate::pipeline::primitive::BACK_FACING;
+use crate::shader::PixelBatch;
+use crate::simd::{I32, Isa, LANES, Row, Slot, dispatch, four, gather, gather_pairs, gather_slots};
+
+/// Vectors that go through each stage together.
+const RUN: usize = 16;
+
+/// What a vector's lanes hold: the pixels of one block, four quads or sixteen single pixels.
+#[derive(Clone, Copy)]
+pub(super) struct Packet<const GROUPS: usize> {
+    pub place: Place<GROUPS>,
+    /// Where each group's three vertices start.
+    pub corners: [[u32; GROUPS]; 3],
+    pub back_facing: u16,
+    pub samples: Samples,
+    /// The lanes with a live sample.
+    pub pixels: u16,
+}
+
+impl<const GROUPS: usize> Default for Packet<GROUPS> {
+    fn default() -> Self {
+        Self {
+            place: Place([0; GROUPS]),
+            corners: [[0; GROUPS]; 3],
+            back_facing: 0,
+            samples: Samples::default(),
+            pixels: 0,
+        }
+    }
+}
+
+/// The draw whose fragments are being shaded.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub tile: Tile<'a>,
+    pub class: &'a Class,
+    pub draw: &'a Recorded<'a>,
+    pub vertices: &'a [Slot],
+    primitives: &'a [Slot],
+    fragments: &'a Fragments,
+}
+
+/// The rows of a run of vectors.
+pub(super) struct Stages {
+    pub batches: [PixelBatch; RUN],
+    /// Each sample's depth, for late tests.
+    pub depths: [[Row; MAX_SAMPLES]; RUN],
+}
+
+/// Working memory for shading.
+pub(super) struct Shading {
+    stages: Box<Stages>,
+    blocks: [Packet<1>; RUN],
+    block_count: usize,
+    /// Each waiting quad or pixel, as its fragment's place times 16 plus its first lane.
+    pieces: [u32; (RUN + 2) * LANES],
+    piece_count: usize,
+    /// The samples of the waiting pieces, where order matters.
+    waiting: [u128; BLOCKS],
+    quads: [Packet<4>; RUN],
+    pixels: [Packet<16>; RUN],
+}
+
+impl Default for Shading {
+    fn default() -> Self {
+        Self {
+            stages: Box::new(Stages { batches: bytemuck::Zeroable::zeroed(), depths: Default::default() }),
+            blocks: Default::default(),
+            block_count: 0,
+            pieces: [0; _],
+            piece_count: 0,
+            waiting: [0; _],
+            quads: Default::default(),
+            pixels: Default::default(),
+        }
+    }
+}
+
+/// The first bit of each quad that has any.
+#[inline(always)]
+pub(super) fn first_of_quads(pixels: u16) -> u16 {
+    let pairs = pixels | pixels >> 1;
+    (pairs | pairs >> 2) & 0x1111
+}
+
+impl Job<'_> {
+    /// The fewest quads or pixels for which a whole block is cheaper than packing them.
+    fn worth_a_block(&self) -> u32 {
+        // Rough vector operations: a block's fixed work, and what packing adds to a vector's.
+        let shader = &self.draw.reflection;
+        let slots = 1 + shader.varyings.words.div_ceil(4) as u32;
+        let whole = shader.cost.min(1 << 16) + 60 + slots * 16;
+        let (groups, packing) =
+            if shader.takes_derivatives { (4, 90 + slots * 20) } else { (16, 200 + slots * 100) };
+        (whole * groups).div_ceil(whole + packing)
+    }
+
+    #[inline(always)]
+    fn samples_of(&self, at: usize, fragment: Fragment) -> Samples {
+        let only: SampleBits = bytemuck::cast(u128::from(fragment.pixels));
+        self.fragments.samples.get(at).copied().unwrap_or(Samples { live: only, covered: only })
+    }
+}
+
+impl Shading {
+    /// Shades all the fragments into the planes.
+    pub fn run(&mut self, tile: Tile<'_>, fragments: &Fragments, planes: &mut Planes) {
+        for (run, mut range) in fragments.runs() {
+            let (chunk, class) = (&tile.chunks[run.chunk], &tile.recording.classes[run.class]);
+            let primitives = chunk.bin(tile.index);
+            let draw_at = |fragment: &Fragment| draw_of(&primitives[fragment.primitive as usize]);
+            while let Some(first) = range.find(|&at| fragments.list[at].pixels != 0) {
+                // Draws only ever rise along a run.
+                let (rest, draw) = (&fragments.list[first..range.end], draw_at(&fragments.list[first]));
+                let count = if draw_at(&rest[rest.len() - 1]) == draw {
+                    rest.len()
+                } else {
+                    rest.partition_point(|next| draw_at(next) == draw)
+                };
+                let job = Job {
+                    tile,
+                    class,
+                    draw: &tile.recording.draws[draw],
+                    vertices: &chunk.vertices,
+                    primitives,
+                    fragments,
+                };
+                dispatch!(tile.cpu, S => self.queue::<S>(&job, first..first + count, planes));
+                range.start = first + count;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn queue<S: Isa>(&mut self, job: &Job<'_>, range: std::ops::Range<usize>, planes: &mut Planes) {
+        let (by_quads, enough) = (job.draw.reflection.takes_derivatives, job.worth_a_block());
+        let capacity = RUN * if by_quads { 4 } else { LANES };
+        // Once hidden samples are dropped, an opaque draw's fragments never overlap.
+        let may_overlap = !(job.class.is_opaque && job.tile.defers_shading);
+        for (at, &fragment) in (range.start..).zip(&job.fragments.list[range]) {
+            if fragment.pixels == 0 {
+                continue;
+            }
+            let (block, samples) = (usize::from(fragment.block) % BLOCKS, job.samples_of(at, fragment));
+            let live = bytemuck::cast::<_, u128>(samples.live);
+            if may_overlap && self.waiting[block] & live != 0 {
+                self.run_both(job, planes, true);
+            }
+            let pieces = if by_quads { first_of_quads(fragment.pixels) } else { fragment.pixels };
+            if pieces.count_ones() >= enough {
+                let [a, b, c, tag] = job.primitives[fragment.primitive as usize];
+                let back_facing = ((tag & BACK_FACING) as u16).wrapping_neg();
+                self.blocks[self.block_count % RUN] = Packet {
+                    place: Place::block(block),
+                    corners: [[a], [b], [c]],
+                    back_facing,
+                    samples,
+                    pixels: fragment.pixels,
+                };
+                self.block_count += 1;
+                if self.block_count == RUN {
+                    self.run_blocks(job, planes);
+                }
+            } else {
+                (I32::<S>::lane_indices() + (at * LANES) as i32)
+                    .store_compressed(pieces, &mut self.pieces[self.piece_count..]);
+                self.piece_count += pieces.count_ones() as usize;
+                if may_overlap {
+                    self.waiting[block] |= live;
+                }
+                if self.piece_count >= capacity {
+                    self.run_both(job, planes, may_overlap);
+                }
+            }
+        }
+        self.run_both(job, planes, true);
+    }
+
+    fn run_blocks(&mut self, job: &Job<'_>, planes: &mut Planes) {
+        let count = std::mem::take(&mut self.block_count);
+        self.stages.run(job, &mut self.blocks[..count], planes);
+    }
+
+    /// Runs the blocks, and then the pieces: all of them, or only those that fill a run.
+    #[inline(never)]
+    fn run_both(&mut self, job: &Job<'_>, planes: &mut Planes, empties: bool) {
+        self.run_blocks(job, planes);
+        let (count, by_quads) =
+            (std::mem::take(&mut self.piece_count), job.draw.reflection.takes_derivatives);
+        let (groups, mut done) = (if by_quads { 4 } else { LANES }, 0);
+        while count - done >= if empties { 1 } else { RUN * groups } {
+            let pieces = &self.pieces[done..count.min(done + RUN * groups)];
+            let vectors = pieces.len().div_ceil(groups);
+            if by_quads {
+                self.quads
+                    .iter_mut()
+                    .zip(pieces.chunks(4))
+                    .for_each(|(packet, pieces)| packet.pack(job, pieces));
+                self.stages.run(job, &mut self.quads[..vectors], planes);
+            } else {
+                dispatch!(job.tile.cpu, S => for (packet, pieces) in self.pixels.iter_mut().zip(pieces.chunks(LANES)) {
+                    packet.pack::<S>(job, pieces);
+                });
+                self.stages.run(job, &mut self.pixels[..vectors], planes);
+            }
+            done += pieces.len();
+        }
+        if !(job.class.is_opaque && job.tile.defers_shading) {
+            for &piece in &self.pieces[..count] {
+                self.waiting[usize::from(job.fragments.list[piece as usize / LANES].block) % BLOCKS] = 0;
+            }
+        }
+        self.pieces.copy_within(done..count, 0);
+        self.piece_count = count - done;
+    }
+}
+
+impl Stages {
+    fn run<const GROUPS: usize>(
+        &mut self,
+        job: &Job<'_>,
+        packets: &mut [Packet<GROUPS>],
+        planes: &mut Planes,
+    ) {
+        if !packets.is_empty() {
+            interpolate(job, packets, self);
+            job.draw.program.pixels(
+                job.tile.cpu,
+                &job.draw.reflection.varyings,
+                &mut self.batches[..packets.len()],
+            );
+            merge(job, packets, self, planes);
+        }
+    }
+}
+
+impl Packet<4> {
+    /// Spare quads repeat the first, with no live sample.
+    #[inline(always)]
+    fn pack(&mut self, job: &Job<'_>, pieces: &[u32]) {
+        const FIRST_QUAD: u128 = 0x000f_000f_000f_000f_000f_000f_000f_000f;
+        let (mut live, mut covered) = (0, 0);
+        (self.back_facing, self.pixels) = (0, 0);
+        for quad in 0..4 {
+            let piece = *pieces.get(quad).unwrap_or(&pieces[0]);
+            let (at, lane, to) = (piece as usize / LANES, piece % LANES as u32, quad * 4);
+            let fragment = job.fragments.list[at];
+            let [a, b, c, tag] = job.primitives[fragment.primitive as usize];
+            (self.corners[0][quad], self.corners[1][quad], self.corners[2][quad]) = (a, b, c);
+            self.place.0[quad] = u32::from(fragment.block) * LANES as u32 + lane;
+            self.back_facing |= ((tag & BACK_FACING) as u16 * 15) << to;
+            if quad < pieces.len() {
+                self.pixels |= (fragment.pixels >> lane & 15) << to;
+                if let Some(samples) = job.fragments.samples.get(at) {
+                    live |= (bytemuck::cast::<_, u128>(samples.live) >> lane & FIRST_QUAD) << to;
+                    covered |= (bytemuck::cast::<_, u128>(samples.covered) >> lane & FIRST_QUAD) << to;
+                }
+            }
+        }
+        if job.tile.samples() == 1 {
+            live = self.pixels.into();
+        }
+        self.samples = Samples { live: bytemuck::cast(live), covered: bytemuck::cast(covered) };
+    }
+}
+
+impl Packet<16> {
+    /// Spare lanes repeat the last pixel, with no live sample.
+    #[inline(always)]
+    fn pack<S: Isa>(&mut self, job: &Job<'_>, pieces: &[u32]) {
+        self.pixels = u16::MAX >> (LANES - pieces.len());
+        let pieces: I32<S> =
+            if pieces.len() == LANES { I32::load(pieces) } else { gather(pieces, I32::lane_indices()) };
+        let (at, lane) = (pieces >> 4, pieces & 15);
+        let [primitive, block] = gather_pairs(bytemuck::cast_slice(&job.fragments.list), at << 1);
+        let record = gather_slots(job.primitives.as_flattened(), primitive << 2);
+        self.place = Place(((block & 255) << 4 | lane).row().0);
+        self.corners = [record[0].row().0, record[1].row().0, record[2].row().0];
+        self.back_facing = (record[3] << 31).lt(0).bits();
+        self.samples.live[0] = self.pixels;
+        if job.tile.samples() > 1 {
+            let words: &[u32] = bytemuck::cast_slice(&job.fragments.samples);
+            self.samples.live = pick_lanes(gather_slots(words, at << 3), lane, self.pixels);
+            if job.draw.reflection.varyings.centroid != 0 {
+                self.samples.covered = pick_lanes(gather_slots(words, (at << 3) + 4), lane, self.pixels);
+            }
+        }
+    }
+}
+
+/// For each sample, the bit that each lane's own [`SampleBits`] has at `lane`.
+#[inline(always)]
+fn pick_lanes<S: Isa>(bits: [I32<S>; 4], lane: I32<S>, wanted: u16) -> SampleBits {
+    bytemuck::cast(four!(|pair| {
+        let raised = bits[pair].shl_each(I32::splat(15) - lane);
+        [(raised << 16).lt(0).bits() & wanted, raised.lt(0).bits() & wanted]
+    }))
+}
