@@ -1,0 +1,28 @@
+//! A first triangle, with no window.
+
+use rastrum::prelude::*;
+
+struct Gradient;
+
+shader!(
+    impl Shader for Gradient {
+        type Varyings<L: Lanes> = Float3<L>;
+
+        fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, Float3<L>) {
+            let position = vertex.read([vec2(-0.8, -0.8), vec2(0.0, 0.8), vec2(0.8, -0.8)]);
+            (position.extend(0.0).extend(1.0), vertex.read([Vec3::X, Vec3::Y, Vec3::Z]))
+        }
+
+        fn pixel<L: Lanes>(&self, _: &Pixel<L>, color: Float3<L>) -> Float4<L> {
+            color.extend(1.0)
+        }
+    }
+);
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let (device, mut image) = (Device::new(), image::RgbaImage::new(256, 256));
+    let mut pass = device.pass(Attachments::new().color(&mut image, Load::Clear(Vec4::W)).samples(4))?;
+    pass.draw(Gradient, Draw::vertices(0..3))?;
+    pass.run()?;
+    Ok(image.save("triangle.png")?)
+}
