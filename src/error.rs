@@ -54,6 +54,15 @@ pub enum Error {
 
     #[error("the shader {0}")]
     Shader(String),
+
+    #[error("the object was removed, or belongs to another scene")]
+    NoSuchObject,
+
+    #[error("{child:?} cannot be a child of {parent:?}, which is itself or lies under it")]
+    ParentCycle { child: String, parent: String },
+
+    #[error("a camera cannot see from {near} to {far}")]
+    DepthRange { near: f32, far: f32 },
 }
 
 /// Checks that a value, which may be NaN, lies in `least..=most`.

@@ -1,6 +1,7 @@
 //! x
 mod error;
 mod pipeline;
+pub mod scene;
 mod shader;
 mod simd;
 mod texture;
@@ -13,6 +14,7 @@ pub use simd::SimdLevel;
 pub use texture::srgb::{linear_to_srgb, srgb_to_linear};
 pub use texture::{
     AddressMode, Compare, Dimension, Filter, Format, MAX_LAYERS, MAX_SIZE, Sampler, Shape, Texture,
+    unpremultiply,
 };
 
 /// Everything that a program which draws usually needs.

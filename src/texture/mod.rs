@@ -2,6 +2,7 @@
 
 mod access;
 mod address;
+mod alpha;
 mod compare;
 #[cfg(feature = "image")]
 mod convert;
@@ -17,6 +18,7 @@ mod shape;
 pub(crate) mod srgb;
 mod storage;
 
+pub use alpha::unpremultiply;
 pub use compare::Compare;
 pub use format::Format;
 pub use sampler::{AddressMode, Filter, Sampler};

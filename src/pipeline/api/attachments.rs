@@ -66,6 +66,11 @@ impl<'a> Target<'a> {
         self
     }
 
+    /// How its pixels are stored.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
     /// Width and height, unless it is transient.
     pub fn size(&self) -> Option<[u32; 2]> {
         match &self.memory {

@@ -1,0 +1,82 @@
+//! A frame's lights, in eye space.
+
+use glam::DAffine3;
+
+use super::eye::Eye;
+use super::shadow::Shadow;
+use super::surroundings::Surroundings;
+use super::{Look, ToneMap};
+use crate::prelude::*;
+use crate::scene::{Light, LightKind};
+
+/// Everything that lights a frame.
+pub(super) struct Lighting<'a> {
+    pub lamps: Vec<Lamp<'a>>,
+    pub surroundings: Option<Surroundings<'a>>,
+    pub ambient: f32,
+    pub exposure: f32,
+    pub tone_map: ToneMap,
+    pub has_perspective: bool,
+}
+
+pub(super) struct Lamp<'a> {
+    pub color: Vec3,
+    /// Against the way that it shines.
+    backwards: Vec3,
+    /// Absent for a directional light.
+    position: Option<Vec3>,
+    /// One over its range, squared.
+    fade: f32,
+    /// The scale and offset that take the cosine from a spot's axis to 0..1.
+    cone: Option<[f32; 2]>,
+    shadow: Option<Shadow<'a>>,
+}
+
+impl<'a> Lamp<'a> {
+    pub fn new(light: &Light, world: &DAffine3, shadow: Option<Shadow<'a>>, eye: &Eye, look: &Look) -> Self {
+        let has_position = light.kind != LightKind::Directional;
+        let units = if has_position { eye.scale * eye.scale } else { 1.0 };
+        let cone = |inner: f32, outer: f32| {
+            let scale = 1.0 / (libm::cosf(inner) - libm::cosf(outer)).max(0.001);
+            [scale, -libm::cosf(outer) * scale]
+        };
+        Self {
+            color: (light.color.as_dvec3() * (f64::from(light.intensity * look.light_scale) * units))
+                .as_vec3(),
+            backwards: -eye.direction(world.z_axis).as_vec3(),
+            position: has_position.then(|| eye.eye_from_world.transform_point3(world.translation).as_vec3()),
+            fade: (1.0 / (f64::from(light.range) * f64::from(light.range) * units)) as f32,
+            cone: if let LightKind::Spot { inner, outer } = light.kind {
+                Some(cone(inner, outer))
+            } else {
+                None
+            },
+            shadow,
+        }
+    }
+}
+
+shader!(
+    impl Lamp<'_> {
+        /// The unit vector to the light, and the share of its colour that reaches a point.
+        pub fn arriving<L: Lanes>(&self, point: Float3<L>) -> (Float3<L>, Float<L>) {
+            let Some(position) = self.position else { return (Float3::splat(self.backwards), Float::splat(1.0)) };
+            let offset = position - point;
+            let squared = offset.dot(offset);
+            let inverse = squared.rsqrt();
+            let (to_light, mut strength) = (offset * inverse, inverse * inverse);
+            if self.fade > 0.0 {
+                strength *= (1.0 - (squared * self.fade) * (squared * self.fade)).saturate();
+            }
+            if let Some([scale, offset]) = self.cone {
+                let inside = (to_light.dot(self.backwards) * scale + offset).saturate();
+                strength *= inside * inside;
+            }
+            (to_light, strength)
+        }
+
+        pub fn visibility<L: Lanes>(&self, point: Float3<L>, normal: Float3<L>) -> Float<L> {
+            if let Some(shadow) = &self.shadow { shadow.visibility(point, normal) } else { Float::splat(1.0) }
+        }
+    }
+);

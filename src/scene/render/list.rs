@@ -1,0 +1,197 @@
+//! From the scene to an ordered list of instanced draws: pose, choose detail, cull and sort.
+
+use std::ops::Range;
+
+use glam::DAffine3;
+use rayon::prelude::*;
+
+use super::eye::{Eye, Placement};
+use crate::scene::geometry::{Posed, posed};
+use crate::scene::tree::Visit;
+use crate::scene::{Bounds, Light, Material, Mesh, ObjectId, Part, Scene, Sprite};
+
+/// Fewer entries than this are not worth another thread's time.
+const ENTRIES_PER_TASK: usize = 2048;
+
+/// When a material is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Turn {
+    Solid,
+    /// After what may hide it, since it is shaded before its depth is known.
+    Cutout,
+    Blended,
+}
+
+impl Turn {
+    fn of(material: &Material) -> Self {
+        match material.passes.first() {
+            Some(pass) if pass.blends() => Self::Blended,
+            _ if material.surface().is_some_and(|surface| surface.alpha_cutoff.is_some()) => Self::Cutout,
+            _ => Self::Solid,
+        }
+    }
+}
+
+/// A part that may be seen.
+pub(super) struct Instance<'a> {
+    pub mesh: Posed<'a>,
+    pub material: &'a Material,
+    pub object: ObjectId,
+    placement: Placement,
+}
+
+/// What one stretch of the walk found.
+#[derive(Default)]
+struct Found<'a> {
+    instances: Vec<Instance<'a>>,
+    entries: Vec<Entry>,
+    lights: Vec<(Light, DAffine3)>,
+    sprites: Vec<(&'a Sprite, DAffine3)>,
+    bounds: Option<Bounds>,
+}
+
+/// An instance, as it is sorted.
+#[derive(Clone, Copy)]
+struct Entry {
+    turn: Turn,
+    /// Equal for instances that can share a draw: the mesh's and material's addresses, and the mirroring.
+    kind: (usize, usize),
+    /// Rises with distance for solid things, and falls for blended ones.
+    depth: i32,
+    /// Its stretch and its place there, which together keep the scene's order.
+    at: (u32, u32),
+}
+
+impl Entry {
+    /// Addresses differ from run to run, so they only ever bring like instances together.
+    fn grouping(&self) -> impl Ord + use<> {
+        (self.turn, if self.turn == Turn::Blended { (0, 0) } else { self.kind }, self.depth, self.at)
+    }
+}
+
+/// What a view may see, in the order that it is drawn.
+pub(super) struct DrawList<'a> {
+    found: Vec<Found<'a>>,
+    entries: Vec<Entry>,
+    /// One for each entry.
+    pub placements: Vec<Placement>,
+    /// The entries of each draw.
+    pub groups: Vec<Range<usize>>,
+}
+
+impl<'a> DrawList<'a> {
+    /// `viewer` chooses the levels of detail, so that shadows are cast by what is seen.
+    pub fn new(scene: &'a Scene, eye: &Eye, viewer: &Eye) -> Self {
+        let found = scene.walk(|found: &mut Found<'a>, visit| found.visit(scene, visit, eye, viewer));
+        let mut entries = Vec::with_capacity(found.iter().map(|found| found.entries.len()).sum());
+        for (stretch, found) in (0..).zip(&found) {
+            entries.extend(found.entries.iter().map(|entry| Entry { at: (stretch, entry.at.1), ..*entry }));
+        }
+        entries.par_sort_unstable_by_key(Entry::grouping);
+
+        let instance = |entry: &Entry| &found[entry.at.0 as usize].instances[entry.at.1 as usize];
+        let placements = entries
+            .par_iter()
+            .with_min_len(ENTRIES_PER_TASK)
+            .map(|entry| instance(entry).placement)
+            .collect();
+        // Passes interleave between instances, which only solid ones can bear.
+        let joins = |a: &Entry, b: &Entry| {
+            a.kind == b.kind && (a.turn != Turn::Blended || instance(a).material.passes.len() == 1)
+        };
+        let mut end = 0;
+        let extend = |group: &[Entry]| {
+            end += group.len();
+            end - group.len()..end
+        };
+        let mut groups: Vec<_> = entries.chunk_by(joins).map(extend).collect();
+        groups.par_sort_unstable_by_key(|group| {
+            let first = entries[group.start];
+            (first.turn, first.depth, first.at)
+        });
+        Self { found, entries, placements, groups }
+    }
+
+    pub fn instance(&self, entry: usize) -> &Instance<'a> {
+        let (stretch, place) = self.entries[entry].at;
+        &self.found[stretch as usize].instances[place as usize]
+    }
+
+    pub fn turn(&self, entry: usize) -> Turn {
+        self.entries[entry].turn
+    }
+
+    /// The active lights, with their world matrices.
+    pub fn lights(&self) -> impl Iterator<Item = &(Light, DAffine3)> {
+        self.found.iter().flat_map(|found| &found.lights)
+    }
+
+    /// The active sprites, with their world matrices.
+    pub fn sprites(&self) -> impl Iterator<Item = &(&'a Sprite, DAffine3)> {
+        self.found.iter().flat_map(|found| &found.sprites)
+    }
+
+    /// A box in eye space around every part, seen or not.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.found.iter().filter_map(|found| found.bounds).reduce(Bounds::union)
+    }
+
+    /// Replaces each draw's mesh.
+    pub fn replace_meshes(&mut self, change: impl Fn(&Mesh) -> Mesh) {
+        for group in &self.groups {
+            let (stretch, place) = self.entries[group.start].at;
+            let mesh = &mut self.found[stretch as usize].instances[place as usize].mesh;
+            *mesh = Posed::Changed(Box::new(change(mesh)));
+        }
+    }
+}
+
+impl<'a> Found<'a> {
+    #[inline]
+    fn visit(&mut self, scene: &Scene, visit: Visit<'a>, eye: &Eye, viewer: &Eye) {
+        let object = visit.object;
+        self.lights.extend(object.light.map(|light| (light, visit.world_from_object)));
+        self.sprites.extend(object.sprite.as_deref().map(|sprite| (sprite, visit.world_from_object)));
+        for part in parts_to_draw(&visit, viewer) {
+            let (mesh, world_from_mesh) = posed(scene, &visit, &part.mesh);
+            let eye_from_mesh = eye.eye_from_world * world_from_mesh;
+            let bounds = mesh.local_bounds.transformed(eye_from_mesh);
+            self.bounds = Some(self.bounds.map_or(bounds, |all| all.union(bounds)));
+            if !eye.may_see(bounds) {
+                continue;
+            }
+            let (material, placement) = (&*part.material, Placement::new(eye_from_mesh, visit.number));
+            let (turn, depth) = (Turn::of(material), ordered(bounds.center().z as f32));
+            // A material's address is even, which leaves a bit for the mirroring.
+            let kind = (
+                std::ptr::from_ref::<Mesh>(&mesh).addr(),
+                std::ptr::from_ref(material).addr() + usize::from(placement.is_mirrored()),
+            );
+            let depth = if turn == Turn::Blended { !depth } else { depth };
+            self.entries.push(Entry { turn, kind, depth, at: (0, self.instances.len() as u32) });
+            self.instances.push(Instance { mesh, material, object: visit.id, placement });
+        }
+    }
+}
+
+/// An integer that sorts as the float does.
+fn ordered(value: f32) -> i32 {
+    let bits = if value.is_nan() { 0 } else { value.to_bits() as i32 };
+    bits ^ (bits >> 31 & i32::MAX)
+}
+
+#[inline]
+fn parts_to_draw<'a>(visit: &Visit<'a>, viewer: &Eye) -> &'a [Part] {
+    let object = visit.object;
+    if object.lods.is_empty() {
+        return &object.parts;
+    }
+    let bounds = object.parts.iter().map(|part| part.mesh.bounds()).reduce(Bounds::union).unwrap_or_default();
+    let matrix = viewer.eye_from_world * visit.world_from_object;
+    // A turned box's own bounds would swell and shrink as it turned.
+    let stretch = matrix.x_axis.length().max(matrix.y_axis.length()).max(matrix.z_axis.length());
+    let (center, half) = (matrix.transform_point3(bounds.center()), bounds.size() * stretch / 2.0);
+    let pixels = viewer.pixels_across(Bounds { min: center - half, max: center + half }) as f32;
+    let suitable = object.lods.iter().filter(|lod| pixels < lod.below_pixels);
+    suitable.min_by(|a, b| a.below_pixels.total_cmp(&b.below_pixels)).map_or(&object.parts, |lod| &lod.parts)
+}

@@ -1,0 +1,212 @@
+//! Draws a scene. Its shaders use nothing that a user's shader cannot.
+
+mod data;
+mod eye;
+mod inspect;
+mod lights;
+mod list;
+mod look;
+mod panorama;
+mod record;
+mod shaders;
+mod shadow;
+mod surface;
+mod surroundings;
+mod vertices;
+
+pub use data::DataMaps;
+pub use look::{Environment, Look, Shading, ToneMap};
+pub use panorama::Panorama;
+
+use glam::{DAffine3, DVec3};
+
+use self::eye::Eye;
+use self::lights::{Lamp, Lighting};
+use self::list::DrawList;
+use self::record::{Purpose, Recorder};
+use self::shadow::Shadow;
+use self::surroundings::{SOFTBOXES, Surroundings};
+use super::transform::facing;
+use super::{LightKind, MaterialPass, Scene, Sprites, View};
+use crate::error::{Error, Result};
+use crate::prelude::*;
+
+/// The most lights that cast shadows in one frame. Each has a map of 16 MiB.
+const MAX_SHADOWS: usize = 16;
+
+/// What a frame submitted, after whole objects were culled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FrameCounts {
+    /// Draws of meshes. The instances of a mesh share one.
+    pub draws: usize,
+    /// Triangles, lines and points.
+    pub primitives: u64,
+}
+
+/// Draws scenes, and keeps working memory from frame to frame.
+#[derive(Debug, Default)]
+pub struct Renderer {
+    /// What runs the passes.
+    pub device: Device,
+    /// The settings.
+    pub look: Look,
+    shadow_maps: Vec<Texture>,
+    sprites: Sprites,
+}
+
+impl Renderer {
+    /// A renderer on the processor.
+    pub fn new(look: Look) -> Self {
+        Self { look, ..Self::default() }
+    }
+
+    /// With another device.
+    #[must_use]
+    pub fn on(self, device: Device) -> Self {
+        Self { device, ..self }
+    }
+
+    /// Clears a target and draws the scene into it: solid objects from front to back, blended ones
+    /// from back to front, then sprites and the overlay.
+    ///
+    /// Over a background that is not opaque, the colours come out multiplied by alpha.
+    pub fn render<'t>(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        target: impl Into<Target<'t>>,
+    ) -> Result<FrameCounts> {
+        let target = target.into();
+        let eye = eye_of(view, target.size().ok_or(Error::NoAttachments)?)?;
+        let mut list = DrawList::new(scene, &eye, &eye);
+        if self.look.shading == Shading::TriangleId {
+            list.replace_meshes(inspect::colored_by_triangle);
+        }
+        let casters = self.draw_shadow_maps(scene, &list, &eye)?;
+        self.sprites.clear();
+        for (sprite, world) in list.sprites() {
+            self.sprites.add_in_space(sprite, eye.eye_from_world * *world);
+        }
+
+        let (look, lighting) = (&self.look, self.lighting(&list, &eye, &casters));
+        let edges = look.edges.map(MaterialPass::wireframe);
+        let purpose = Purpose::Picture {
+            lighting: &lighting,
+            edges: edges.as_ref(),
+            is_srgb: target.format() == Format::Rgba8Srgb,
+        };
+        let recorder = Recorder { list: &list, eye: &eye, look, purpose };
+        let background = (look.background.truncate() * look.background.w).extend(look.background.w);
+        let mut attachments = Attachments::new().color(target, Load::Clear(background)).samples(look.samples);
+        if let Some(format) = recorder.depth_format() {
+            attachments = attachments.depth(Target::transient(format), Load::Clear(1.0));
+        }
+        let mut pass = self.device.pass(attachments)?;
+        let counts = recorder.record(&mut pass)?;
+        self.sprites.draw_through(&mut pass, eye.lens.matrix().as_mat4())?;
+        scene.overlay.draw(&mut pass)?;
+        pass.run().map(|()| counts)
+    }
+
+    /// The scene as an sRGB picture with straight alpha.
+    #[cfg(feature = "image")]
+    pub fn picture(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        [width, height]: [u32; 2],
+    ) -> Result<image::RgbaImage> {
+        Shape::flat(width, height).check()?;
+        let mut picture = image::RgbaImage::new(width, height);
+        self.render(scene, view, &mut picture)?;
+        crate::unpremultiply(&mut picture, true);
+        Ok(picture)
+    }
+
+    /// Returns the view from each light that has a map, and last the one from the studio's main lamp.
+    fn draw_shadow_maps(
+        &mut self,
+        scene: &Scene,
+        list: &DrawList<'_>,
+        eye: &Eye,
+    ) -> Result<Vec<Option<Eye>>> {
+        let (look, Some(bounds)) = (&self.look, list.bounds()) else { return Ok(Vec::new()) };
+        if !look.shadows || look.shading != Shading::Pbr {
+            return Ok(Vec::new());
+        }
+        let lamp = eye.view.world_from_view.matrix3 * facing(-SOFTBOXES[0].towards.as_dvec3(), DVec3::Y);
+        let lamp = (
+            LightKind::Directional,
+            DAffine3::from_mat3_translation(lamp, eye.view.world_from_view.translation),
+        );
+        let lights = list.lights().map(|(light, world)| {
+            (light.casts_shadows && look.light_scale > 0.0).then_some((light.kind, *world))
+        });
+        let sources = lights.chain([matches!(look.environment, Environment::Studio).then_some(lamp)]);
+        let view = |(kind, world)| {
+            shadow::view_from(kind, &world, bounds, eye).map(|view| Eye::new(view, shadow::SIZE))
+        };
+        let casters: Vec<Option<Eye>> = sources.map(|source| source.and_then(view)).collect();
+        crate::error::within(
+            "the number of lights that cast shadows",
+            casters.iter().flatten().count(),
+            0,
+            MAX_SHADOWS,
+        )?;
+
+        for (index, light) in casters.iter().flatten().enumerate() {
+            if self.shadow_maps.len() == index {
+                self.shadow_maps
+                    .push(Texture::new(Format::Depth32Float, (shadow::SIZE[0], shadow::SIZE[1]))?);
+            }
+            let list = DrawList::new(scene, light, eye);
+            let mut pass =
+                self.device.pass(Attachments::new().depth(&mut self.shadow_maps[index], Load::Clear(1.0)))?;
+            Recorder { list: &list, eye: light, look, purpose: Purpose::Shadow }.record(&mut pass)?;
+            pass.run()?;
+        }
+        Ok(casters)
+    }
+
+    fn lighting(&self, list: &DrawList<'_>, eye: &Eye, casters: &[Option<Eye>]) -> Lighting<'_> {
+        let (look, mut maps) = (&self.look, self.shadow_maps.iter());
+        let mut shadows =
+            casters.iter().map(|light| light.and_then(|light| Some(Shadow::new(maps.next()?, &light, eye))));
+        let lamps =
+            list.lights().map(|(light, world)| Lamp::new(light, world, shadows.next().flatten(), eye, look));
+        let lamps = lamps.filter(|lamp| lamp.color != Vec3::ZERO).collect();
+        let surroundings = match &look.environment {
+            Environment::Studio => Some(Surroundings::Studio(shadows.next().flatten())),
+            Environment::Panorama(panorama) => {
+                let world_from_panorama = super::Orbit {
+                    up: panorama.up.as_dvec3(),
+                    azimuth: 0.0,
+                    elevation: 0.0,
+                    ..Default::default()
+                }
+                .axes();
+                Some(Surroundings::Panorama(
+                    panorama,
+                    (world_from_panorama.transpose() * eye.view.world_from_view.matrix3).as_mat3(),
+                ))
+            }
+            Environment::Dark => None,
+        };
+        let Look { ambient, exposure, tone_map, .. } = *look;
+        Lighting {
+            lamps,
+            surroundings,
+            ambient,
+            exposure,
+            tone_map,
+            has_perspective: eye.view.camera.has_perspective(),
+        }
+    }
+}
+
+fn eye_of(view: &View, size: [u32; 2]) -> Result<Eye> {
+    Shape::flat(size[0], size[1]).check()?;
+    view.camera.check()?;
+    Ok(Eye::new(*view, size))
+}

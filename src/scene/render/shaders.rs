@@ -1,0 +1,120 @@
+//! The built-in shaders: unlit, and glTF 2.0's metallic-roughness model (its Appendix B).
+
+use std::f32::consts::FRAC_1_PI;
+
+use super::ToneMap;
+use super::lights::Lighting;
+use super::surface::{Base, BoundSurface, Finish, Point, Tint};
+use super::vertices::Vertices;
+use crate::prelude::*;
+
+/// The base colour alone.
+pub(super) struct Unlit<'a> {
+    pub vertices: Vertices<'a>,
+    pub base: Base<'a>,
+}
+
+pub(super) struct Lit<'a> {
+    pub surface: BoundSurface<'a>,
+    pub lighting: &'a Lighting<'a>,
+}
+
+/// Any smoother and a highlight would fall between pixels.
+const LEAST_ROUGHNESS: f32 = 0.04;
+
+shader!(
+    impl Shader for Unlit<'_> {
+        type Varyings<L: Lanes> = Tint<L>;
+
+        fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, Tint<L>) {
+            (self.vertices.position(vertex).0, self.base.tint(vertex))
+        }
+
+        fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, tint: Tint<L>) -> Float4<L> {
+            self.base.color(pixel, tint)
+        }
+    }
+
+    impl Shader for Lit<'_> {
+        type Varyings<L: Lanes> = Point<L>;
+
+        fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, Point<L>) {
+            self.surface.vertex(vertex)
+        }
+
+        fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, point: Point<L>) -> Float4<L> {
+            let (surface, lighting, position) = (&self.surface, self.lighting, point.place.position);
+            let base = surface.base.color(pixel, point.tint);
+            let finish = surface.finish(&point, base);
+            let (openness, normal) = (surface.openness(&point), surface.normal(pixel, &point));
+            let to_eye = if lighting.has_perspective { -position.normalize() } else { Float3::splat(Vec3::NEG_Z) };
+            let brdf = Brdf::new(finish, normal, to_eye);
+
+            let mut color = surface.emission(&point) + base.xyz() * (openness * lighting.ambient);
+            if let Some(surroundings) = &lighting.surroundings {
+                color += surroundings.reflected(&brdf, position) * openness;
+            }
+            for lamp in &lighting.lamps {
+                let (to_light, strength) = lamp.arriving(position);
+                let cosine = normal.dot(to_light);
+                color = when!(pixel, cosine.gt(0.0), color, {
+                    let strength = strength * lamp.visibility(position, normal) * cosine;
+                    color + brdf.reflected(to_light, cosine) * lamp.color * strength
+                });
+            }
+            if lighting.exposure != 1.0 {
+                color *= lighting.exposure;
+            }
+            (if lighting.tone_map == ToneMap::Neutral { neutral(color) } else { color }).extend(finish.alpha)
+        }
+    }
+
+    /// The part of the reflection that is the same for every light.
+    pub(super) struct Brdf<L: Lanes> {
+        pub finish: Finish<L>,
+        pub normal: Float3<L>,
+        pub to_eye: Float3<L>,
+        /// The cosine between them.
+        pub facing: Float<L>,
+        alpha_squared: Float<L>,
+        masking: Float<L>,
+    }
+
+    impl<L: Lanes> Brdf<L> {
+        fn new(finish: Finish<L>, normal: Float3<L>, to_eye: Float3<L>) -> Self {
+            let (roughness, facing) = (finish.roughness.max(LEAST_ROUGHNESS), normal.dot(to_eye));
+            let alpha_squared = (roughness * roughness) * (roughness * roughness);
+            Self { finish, normal, to_eye, facing, alpha_squared, masking: smith(facing.abs(), alpha_squared) }
+        }
+
+        /// The share of a light that goes to the eye. `cosine` is between the normal and the light.
+        fn reflected(&self, to_light: Float3<L>, cosine: Float<L>) -> Float3<L> {
+            // The half vector is never formed: its squared length before normalising serves.
+            let squared = (to_light.dot(self.to_eye) * 2.0 + 2.0).max(1e-6);
+            let along_normal = (cosine + self.facing).max(0.0);
+            let peak = along_normal * along_normal * (self.alpha_squared - 1.0) + squared;
+            let peak = peak.max(self.alpha_squared * squared);
+            let highlight = self.alpha_squared * squared * squared
+                / (peak * peak * self.masking * smith(cosine, self.alpha_squared));
+            let grazing = 1.0 - squared.sqrt() * 0.5;
+            let grazing = (grazing * grazing) * (grazing * grazing) * grazing;
+            let fresnel = self.finish.specular + (1.0 - self.finish.specular) * grazing;
+            self.finish.diffuse.lerp(highlight, fresnel) * FRAC_1_PI
+        }
+    }
+
+    fn smith<L: Lanes>(cosine: Float<L>, alpha_squared: Float<L>) -> Float<L> {
+        cosine + (alpha_squared + (1.0 - alpha_squared) * cosine * cosine).sqrt()
+    }
+
+    /// Khronos PBR Neutral: takes off the Fresnel floor, then compresses and whitens what passes the knee.
+    fn neutral<L: Lanes>(color: Float3<L>) -> Float3<L> {
+        const KNEE: f32 = 0.76;
+        let least = color.min_element().clamp(0.0, 0.08);
+        let color = color - (least - least * least * 6.25);
+        let peak = color.max_element().max(KNEE);
+        let compressed = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + (1.0 - 2.0 * KNEE));
+        let whiteness = 1.0 - 1.0 / ((peak - compressed) * 0.15 + 1.0);
+        (color * (compressed / peak)).lerp(compressed, whiteness)
+    }
+);

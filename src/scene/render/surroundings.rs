@@ -1,0 +1,82 @@
+//! Light from all around: the studio, which is a formula and needs no set-up, or a panorama.
+
+use std::f32::consts::{FRAC_1_PI, PI};
+
+use super::Panorama;
+use super::shaders::Brdf;
+use super::shadow::Shadow;
+use crate::prelude::*;
+
+pub(super) enum Surroundings<'a> {
+    /// With the main lamp's shadow.
+    Studio(Option<Shadow<'a>>),
+    /// With the matrix from eye space to its own.
+    Panorama(&'a Panorama, Mat3),
+}
+
+/// A soft lamp in eye space.
+pub(super) struct Softbox {
+    /// A unit vector.
+    pub towards: Vec3,
+    /// The light on a surface that faces it.
+    power: f32,
+    /// One less the cosine of its apparent radius.
+    width: f32,
+}
+
+/// The main lamp over the left shoulder, a fill from the right, and a rim light behind.
+pub(super) const SOFTBOXES: [Softbox; 3] = [
+    Softbox { towards: vec3(-0.48, 0.64, -0.6), power: 1.9, width: 0.04 },
+    Softbox { towards: vec3(0.8, 0.0, -0.6), power: 0.55, width: 0.1 },
+    Softbox { towards: vec3(0.36, 0.48, 0.8), power: 0.9, width: 0.05 },
+];
+const FLOOR: f32 = 0.14;
+const SKY: f32 = 0.5;
+
+shader!(
+    impl Surroundings<'_> {
+        /// The light that a point sends to the eye.
+        pub fn reflected<L: Lanes>(&self, brdf: &Brdf<L>, point: Float3<L>) -> Float3<L> {
+            let (normal, roughness) = (brdf.normal, brdf.finish.roughness.saturate());
+            // A rough surface reflects more nearly along its normal.
+            let mirrored = normal * (brdf.facing * 2.0) - brdf.to_eye;
+            let mirrored = mirrored.lerp(normal, roughness * roughness * roughness).normalize();
+            let (diffuse, glossy) = match self {
+                Self::Studio(shadow) => {
+                    let lit = if let Some(shadow) = shadow { shadow.visibility(point, normal) } else { Float::splat(1.0) };
+                    let (diffuse, glossy) = studio(normal, mirrored, roughness, lit);
+                    (Float3::splat(diffuse), Float3::splat(glossy))
+                }
+                Self::Panorama(panorama, turn) => (panorama.diffuse(*turn * normal), panorama.glossy(*turn * mirrored, roughness)),
+            };
+            let albedo = glossy_albedo(brdf.finish.specular, roughness, brdf.facing.abs());
+            brdf.finish.diffuse * (1.0 - albedo) * diffuse + albedo * glossy
+        }
+    }
+
+    /// The mean radiance over the hemisphere of `normal`, and over the lobe about `mirrored`.
+    fn studio<L: Lanes>(normal: Float3<L>, mirrored: Float3<L>, roughness: Float<L>, lit: Float<L>) -> (Float<L>, Float<L>) {
+        // GGX's lobe falls off as 1 / (1 - cosine + spread)^2, and so do the lamps: their spreads add.
+        let spread = (roughness * roughness) * (roughness * roughness) * 2.0;
+        let horizon = (mirrored.y + 0.2) / ((mirrored.y + 0.2).abs() + roughness * roughness + 0.08);
+        let mut diffuse = normal.y * ((SKY - FLOOR) / 2.0) + (SKY + FLOOR) / 2.0;
+        let mut glossy = horizon * ((SKY - FLOOR) / 2.0) + (SKY + FLOOR) / 2.0;
+        for (index, lamp) in SOFTBOXES.iter().enumerate() {
+            let power = if index == 0 { lit * lamp.power } else { Float::splat(lamp.power) };
+            diffuse += (normal.dot(lamp.towards) * 0.85 + 0.15).max(0.0) * FRAC_1_PI * power;
+            let spread = spread + lamp.width;
+            let apart = 1.0 - mirrored.dot(lamp.towards) + spread;
+            glossy += spread * (spread + 2.0) / (apart * apart * (4.0 * PI)) * power;
+        }
+        (diffuse, glossy)
+    }
+
+    /// The share of even light that GGX reflects: Karis's fit, in "Physically Based Shading on Mobile".
+    fn glossy_albedo<L: Lanes>(specular: Float3<L>, roughness: Float<L>, facing: Float<L>) -> Float3<L> {
+        let fit = vec4(-1.0, -0.0275, -0.572, 0.022) * roughness + vec4(1.0, 0.0425, 1.04, -0.04);
+        let grazing = ((fit.x * fit.x).min((facing * -9.28).exp2()) * fit.x + fit.y) * 1.04;
+        let (scale, bias) = (fit.z - grazing, fit.w + grazing);
+        // Light that bounces more than once would otherwise be lost, and leave rough metals dark.
+        ((specular * scale + bias) * (specular * (1.0 / (scale + bias) - 1.0) + 1.0)).saturate()
+    }
+);

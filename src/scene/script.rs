@@ -1,0 +1,93 @@
+//! Behaviour that is attached to objects.
+
+use std::fmt;
+
+use super::{Input, Object, ObjectId, Scene};
+use crate::error::{Error, Result};
+
+/// What a script works with.
+#[derive(Debug)]
+pub struct Context<'a> {
+    /// The whole scene. A script may add and remove objects, its own too.
+    pub scene: &'a mut Scene,
+    /// The object that the script is attached to.
+    pub id: ObjectId,
+    /// Seconds since the last update.
+    pub step: f32,
+    /// The keyboard and mouse.
+    pub input: &'a Input,
+}
+
+impl Context<'_> {
+    /// The script's own object.
+    ///
+    /// # Panics
+    /// If the script has just removed it.
+    pub fn object(&mut self) -> &mut Object {
+        &mut self.scene[self.id]
+    }
+}
+
+/// Code that runs for an object in each [`Scene::update`]. A closure is one with only `update`.
+pub trait Script: Send + Sync + 'static {
+    /// Runs once, just before the first `update`.
+    fn start(&mut self, _context: &mut Context<'_>) {}
+
+    /// Runs in each update while the object is active.
+    fn update(&mut self, context: &mut Context<'_>);
+}
+
+impl<F: FnMut(&mut Context<'_>) + Send + Sync + 'static> Script for F {
+    fn update(&mut self, context: &mut Context<'_>) {
+        self(context);
+    }
+}
+
+pub(super) struct Attached {
+    script: Box<dyn Script>,
+    has_started: bool,
+}
+
+impl fmt::Debug for Attached {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Script")
+    }
+}
+
+impl Scene {
+    /// Attaches a script to an object.
+    pub fn add_script(&mut self, id: ObjectId, script: impl Script) -> Result<()> {
+        self.get(id).ok_or(Error::NoSuchObject)?;
+        let scripts = self.scripts.entry(id).ok_or(Error::NoSuchObject)?.or_default();
+        scripts.push(Attached { script: Box::new(script), has_started: false });
+        Ok(())
+    }
+
+    /// Runs the scripts of the active objects, depth first. Objects added meanwhile wait for the
+    /// next update.
+    pub fn update(&mut self, step: f32, input: &Input) {
+        let mut inactive_depth = usize::MAX;
+        for (id, depth) in self.order().to_vec() {
+            if depth > inactive_depth {
+                continue;
+            }
+            let is_active = self.get(id).is_some_and(|object| object.active);
+            inactive_depth = if is_active { usize::MAX } else { depth };
+            if is_active && let Some(mut scripts) = self.scripts.get_mut(id).map(std::mem::take) {
+                let mut context = Context { scene: self, id, step, input };
+                for Attached { script, has_started } in &mut scripts {
+                    if context.scene.get(id).is_some() && !std::mem::replace(has_started, true) {
+                        script.start(&mut context);
+                    }
+                    if context.scene.get(id).is_some() {
+                        script.update(&mut context);
+                    }
+                }
+                if let Some(added) = self.scripts.get_mut(id) {
+                    scripts.append(added);
+                    *added = scripts;
+                }
+            }
+        }
+    }
+}
