@@ -1,10 +1,14 @@
 //! x
 mod error;
+#[cfg(feature = "formats")]
+pub mod formats;
 mod pipeline;
 pub mod scene;
 mod shader;
 mod simd;
 mod texture;
+#[cfg(feature = "window")]
+pub mod window;
 
 pub use error::{Error, Result};
 pub use glam;

@@ -253,6 +253,12 @@ impl From<Surface> for Material {
     }
 }
 
+impl From<Surface> for Arc<Material> {
+    fn from(surface: Surface) -> Self {
+        Self::new(surface.into())
+    }
+}
+
 impl Default for Material {
     fn default() -> Self {
         Surface::default().into()

@@ -123,11 +123,12 @@ fn raw_bits<L: Lanes>(x: Float<L>) -> Int<L> {
 fn exp2<L: Lanes>(x: Float<L>) -> Float<L> {
     // In this order NaN passes through.
     let x = Float::splat(128.0).min(Float::splat(-127.0).max(x));
-    let whole = x.round().min(127.0);
-    let scale = Float::from_bits((raw_bits(whole + SHIFTER) + 127) << 23);
+    let whole = x.round();
     let fraction = x - whole;
     let power = polynomial!(fraction; 1.535_601e-4, 1.339_884_5e-3, 9.618_43e-3, 5.550_332_4e-2, 0.240_226_48, LN_2, 1.0);
-    x.ge(128.0).select(Float::splat(f32::INFINITY), power * scale)
+    // Adding to the exponent reaches 2^128, which no factor could.
+    let scaled = Float::from_bits(raw_bits(power) + (raw_bits(whole + SHIFTER) << 23));
+    x.ge(-126.0).select(scaled, Float::splat(0.0).max(x))
 }
 
 #[inline(always)]

@@ -1,5 +1,7 @@
 //! Cube faces (Direct3D 11.3, 7.18.7 and 7.18.12).
 
+use super::AddressMode;
+use super::address::fold;
 use crate::simd::{F32, I32, Isa, Mask};
 
 /// The face that each lane's direction points at.
@@ -38,11 +40,11 @@ impl<S: Isa> Face<S> {
         [right, down, self.signed(x.replace(self.along_y, y).replace(self.along_z, z))]
     }
 
-    /// Where a direction meets the face, in 0..=1.
+    /// Where a direction meets the face, in 0..1.
     #[inline(always)]
     pub fn project(self, direction: [F32<S>; 3]) -> [F32<S>; 2] {
         let [right, down, out] = self.to_face(direction);
-        [(right / out * 0.5 + 0.5).saturate(), (down / out * 0.5 + 0.5).saturate()]
+        [fold(right / out * 0.5 + 0.5, AddressMode::Clamp), fold(down / out * 0.5 + 0.5, AddressMode::Clamp)]
     }
 
     /// How [`Self::project`] changes when the direction changes by `step`.
@@ -69,6 +71,6 @@ impl<S: Isa> Face<S> {
         ];
         let face = Self::of(direction);
         let [u, v] = face.project(direction);
-        [face.index(), (u * side).to_int().min(size - 1), (v * side).to_int().min(size - 1)]
+        [face.index(), (u * side).to_int(), (v * side).to_int()]
     }
 }

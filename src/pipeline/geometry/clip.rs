@@ -149,7 +149,11 @@ impl Clipper<'_> {
         let start = |index: usize| (first + index % polygon.len * size) as u32;
         for index in set_bits(projected.kept.into()) {
             let [a, b, c] = if self.class.figure == Figure::Triangle {
-                [0, index, index + 1]
+                // Depth is measured from the first corner, and the farthest has the tamest.
+                let mut corners = [0, index, index + 1];
+                let w = corners.map(|corner| polygon.points[corner].position.w);
+                corners.rotate_left(DVec3::from(w).max_position());
+                corners
             } else {
                 [index, index + 1, index]
             };

@@ -62,7 +62,7 @@ impl Projection {
         if self.clips_depth {
             code |= z.lt(0.0).to_int() & 32 | z.gt(w).to_int() & 64;
         }
-        let nothing = (x - x) + (y - y) + ((z - z) + (w - w));
+        let nothing = x * 0.0 + y * 0.0 + (z * 0.0 + w * 0.0);
         code | (!nothing.eq(0.0)).to_int() & NOT_FINITE
     }
 

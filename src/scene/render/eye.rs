@@ -1,7 +1,7 @@
 //! The space that shading happens in: the view's, scaled so that its numbers suit `f32`.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DMat4, DVec3, DVec4, Vec4};
+use glam::{DAffine3, DVec3, DVec4, Vec4};
 
 use crate::scene::camera::Lens;
 use crate::scene::geometry::normal_matrix;
@@ -35,10 +35,6 @@ impl Eye {
             eye_from_world: DAffine3::from_scale(DVec3::splat(scale)) * view.view_from_world(),
             lens,
         }
-    }
-
-    pub fn clip_from_world(&self) -> DMat4 {
-        self.lens.matrix() * DMat4::from(self.eye_from_world)
     }
 
     /// A direction in the world, as a unit vector in eye space.

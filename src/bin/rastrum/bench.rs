@@ -1,0 +1,84 @@
+//! `rastrum bench`: times the same frames that `render` draws.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use rastrum::formats::Model;
+
+use crate::files::{self, PictureFormat};
+use crate::plan::identity;
+use crate::studio::{Studio, StudioArgs};
+use crate::values;
+
+#[derive(Args)]
+pub struct BenchArgs {
+    /// A model file. Frames take its cameras in turn, unless another view is asked for
+    model: PathBuf,
+    /// How many frames to time, after one that is not timed from each camera
+    #[arg(long, value_name = "N", default_value = "20", value_parser = values::count::<1_000_000>)]
+    frames: NonZero<u32>,
+    /// Print {"frame_ms": [...]} rather than a summary
+    #[arg(long)]
+    json: bool,
+    /// Save the last frame
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    studio: StudioArgs,
+}
+
+pub fn run(arguments: &BenchArgs) -> Result<ExitCode> {
+    let output = arguments
+        .output
+        .as_deref()
+        .map(|path| PictureFormat::of(path).map(|format| (path, format)))
+        .transpose()?;
+    let mut studio = Studio::new(&arguments.studio)?;
+    let mut model = arguments.studio.load.load(&arguments.model)?;
+    let mut times =
+        time(arguments, &mut studio, &mut model).with_context(|| arguments.model.display().to_string())?;
+    if let Some((path, format)) = output {
+        ensure!(
+            model.files.iter().all(|file| identity(file) != identity(path)),
+            "{} is one of the inputs",
+            path.display()
+        );
+        files::write(path, &format.encode(&studio.picture)?)?;
+    }
+    let report = if arguments.json {
+        serde_json::json!({ "frame_ms": times }).to_string()
+    } else {
+        times.sort_by(f64::total_cmp);
+        let (median, threads, device) =
+            (times[times.len() / 2], rayon::current_num_threads(), &studio.renderer.device);
+        format!(
+            "median {median:.2} ms, from {:.2} to {:.2}, over {} frames ({}, {threads} threads)",
+            times[0],
+            times[times.len() - 1],
+            times.len(),
+            device.simd()
+        )
+    };
+    crate::print(report + "\n").map(|()| ExitCode::SUCCESS)
+}
+
+/// Each frame's milliseconds.
+fn time(arguments: &BenchArgs, studio: &mut Studio, model: &mut Model) -> Result<Vec<f64>> {
+    studio.prepare(model)?;
+    let (camera, count) = (&arguments.studio.camera, model.cameras().len());
+    let views = if count > 0 && camera.is_automatic() {
+        (0..count).map(|index| camera.file_view(model, index)).collect::<Result<_>>()?
+    } else {
+        vec![camera.view(model, arguments.studio.look.size)?]
+    };
+    let mut frame = |view| {
+        let start = Instant::now();
+        studio.draw(&model.scene, view).map(|_| start.elapsed().as_secs_f64() * 1000.0)
+    };
+    views.iter().try_for_each(|view| frame(view).map(drop))?;
+    views.iter().cycle().take(arguments.frames.get() as usize).map(frame).collect()
+}

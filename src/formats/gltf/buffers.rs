@@ -1,0 +1,161 @@
+//! Where a glTF file's bytes are: the container, buffers and views.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use base64::Engine;
+use meshoptimizer_rs::codec;
+
+use super::json::{Document, Meshopt, item};
+use crate::formats::context::Context;
+use crate::formats::error::{At, Fault, Result, fail};
+use crate::formats::text::quoted;
+
+/// The JSON and the binary chunk, if any, of a GLB file. Anything else is all JSON.
+pub(super) fn split_container(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    if !bytes.starts_with(b"glTF") {
+        return Ok((bytes, None));
+    }
+    let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
+    match (word(4), word(8)) {
+        (Some(2), Some(length)) if length <= bytes.len() => {}
+        (Some(2), Some(length)) => {
+            fail!("it is cut short: its header claims {length} bytes, but it has {}", bytes.len())
+        }
+        (Some(version), Some(_)) => fail!("it is GLB version {version}, but only 2 is read"),
+        _ => fail!("it is cut short: its {} bytes do not hold a header", bytes.len()),
+    }
+    let (mut at, mut json, mut binary) = (12, None, None);
+    while let (Some(length), Some(kind), None) = (word(at), bytes.get(at + 4..at + 8), binary) {
+        let chunk = slice(bytes, at + 8, length).at(|| format!("the chunk at byte {at}"))?;
+        match kind {
+            b"JSON" => json = json.or(Some(chunk)),
+            b"BIN\0" => binary = Some(chunk),
+            _ => {}
+        }
+        at += 8 + length;
+    }
+    Ok((json.ok_or_else(|| Fault("it has no JSON chunk".into()))?, binary))
+}
+
+/// Some bytes, if they are all there.
+pub(super) fn slice(bytes: &[u8], start: usize, length: usize) -> Result<&[u8]> {
+    let found = bytes.get(start..).and_then(|rest| rest.get(..length));
+    found.ok_or_else(|| {
+        Fault(format!("it needs {length} bytes from byte {start}, but there are {} in all", bytes.len()))
+    })
+}
+
+/// What a URI stands for.
+pub(super) enum Resource {
+    Data(Vec<u8>),
+    File(String),
+}
+
+/// A document, with its buffers read as they are needed.
+pub(super) struct File<'a> {
+    pub context: &'a Context<'a>,
+    pub document: &'a Document,
+    binary: Option<&'a [u8]>,
+    buffers: Vec<OnceLock<Result<Cow<'a, [u8]>>>>,
+    expanded_views: Vec<OnceLock<Result<Vec<u8>>>>,
+}
+
+impl<'a> File<'a> {
+    pub fn new(context: &'a Context<'a>, document: &'a Document, binary: Option<&'a [u8]>) -> Self {
+        let buffers = document.buffers.iter().map(|_| OnceLock::new()).collect();
+        let expanded_views = document.buffer_views.iter().map(|_| OnceLock::new()).collect();
+        Self { context, document, binary, buffers, expanded_views }
+    }
+
+    pub fn resource(&self, uri: &str) -> Result<Resource> {
+        let scheme = uri.split_once(':').map(|(scheme, _)| scheme.to_ascii_lowercase()).unwrap_or_default();
+        if scheme == "data" {
+            let Some((kind, data)) = uri.split_once(',') else { fail!("its data URI has no comma") };
+            let mut data: Vec<u8> = percent_encoding::percent_decode_str(data).collect();
+            if kind.ends_with(";base64") {
+                data.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
+                data =
+                    base64::engine::general_purpose::STANDARD_NO_PAD.decode(data).at(|| "its base64 data")?;
+            }
+            return Ok(Resource::Data(data));
+        }
+        // Writers that do not escape names leave a percent sign as it is.
+        let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+        let is_raw = decoded != uri
+            && self.context.assets.find(&decoded).is_err()
+            && self.context.assets.find(uri).is_ok();
+        Ok(Resource::File(if is_raw { uri.into() } else { decoded.into() }))
+    }
+
+    fn buffer(&self, index: usize) -> Result<&[u8]> {
+        let buffer = item(&self.document.buffers, "buffers", index)?;
+        let read = || {
+            let bytes: Cow<'_, [u8]> =
+                match (buffer.uri.as_deref().map(|uri| self.resource(uri)).transpose()?, self.binary) {
+                    (Some(Resource::Data(bytes)), _) => bytes.into(),
+                    (Some(Resource::File(name)), _) if name.contains("://") => {
+                        fail!("{} is a URL, and only files are read", quoted(&name))
+                    }
+                    (Some(Resource::File(name)), _) => self
+                        .context
+                        .assets
+                        .find(&name)
+                        .and_then(|path| self.context.read(&path))
+                        .at(|| quoted(&name))?
+                        .into(),
+                    (None, Some(binary)) if index == 0 => binary.into(),
+                    (None, _) => fail!("it has no URI, and no binary chunk is left for it"),
+                };
+            if bytes.len() < buffer.byte_length {
+                fail!("it is cut short: it claims {} bytes, but has {}", buffer.byte_length, bytes.len());
+            }
+            Ok(bytes)
+        };
+        self.buffers[index]
+            .get_or_init(read)
+            .as_deref()
+            .map_err(Fault::clone)
+            .at(|| format!("buffers[{index}]"))
+    }
+
+    pub fn view(&self, index: usize) -> Result<&[u8]> {
+        let view = item(&self.document.buffer_views, "bufferViews", index)?;
+        let bytes = match &view.extensions.meshopt {
+            Some(packed) => self.expanded_views[index]
+                .get_or_init(|| self.expand(packed))
+                .as_deref()
+                .map_err(Fault::clone),
+            None => slice(self.buffer(view.buffer)?, view.byte_offset, view.byte_length),
+        };
+        bytes.at(|| format!("bufferViews[{index}]"))
+    }
+
+    fn expand(&self, packed: &Meshopt) -> Result<Vec<u8>> {
+        let source = slice(self.buffer(packed.buffer)?, packed.byte_offset, packed.byte_length)?;
+        let (count, stride) = (packed.count, packed.byte_stride);
+        // The densest encoding takes two bits for a byte of each of 256 vertices.
+        if count.saturating_mul(stride) / 2048 > source.len() {
+            fail!("{} bytes of meshopt data cannot hold the {count} items that it claims", source.len());
+        }
+        self.context.spend(count, stride)?;
+        let workspace = &mut meshoptimizer_rs::Workspace::default();
+        let mut decode = || {
+            let mut bytes = match codec::Mode::parse(&packed.mode)? {
+                codec::Mode::Attributes => codec::decode_vertex_buffer(count, stride, source, workspace)?,
+                mode => {
+                    codec::decode_buffer_view(mode, codec::Filter::None, count, stride, source, workspace)?
+                }
+            };
+            match packed.filter.as_deref().unwrap_or("NONE") {
+                "OCTAHEDRAL" => codec::decode_filter_oct(&mut bytes, count, stride, workspace)?,
+                "QUATERNION" => codec::decode_filter_quat(&mut bytes, count, stride, workspace)?,
+                "EXPONENTIAL" => codec::decode_filter_exp(&mut bytes, count, stride, workspace)?,
+                "COLOR" => codec::decode_filter_color(&mut bytes, count, stride, workspace)?,
+                other => _ = codec::Filter::parse(other)?,
+            }
+            Ok::<_, meshoptimizer_rs::Error>(bytes)
+        };
+        decode().at(|| "its meshopt data")
+    }
+}

@@ -1,0 +1,206 @@
+//! Materials, and the textures that they use.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2, Vec3, Vec4, vec2};
+use rayon::prelude::*;
+
+use super::buffers::{File, Resource};
+use super::json::{self, Slot, item};
+use crate::formats::error::{At, Result, fail, in_order};
+use crate::formats::plain::CLAY;
+use crate::formats::text::quoted;
+use crate::scene::{Map, Material, Surface};
+use crate::{AddressMode, Blend, CullMode, Filter, Format, Sampler, Texture};
+
+/// An image's number, and whether it holds colours.
+type Use = (usize, bool);
+
+impl Slot {
+    pub fn uv_set(&self) -> usize {
+        self.extensions.transform.as_ref().and_then(|transform| transform.tex_coord).unwrap_or(self.tex_coord)
+    }
+
+    fn transform(&self) -> Option<Affine2> {
+        let given = self.extensions.transform.as_ref()?;
+        let ((sine, cosine), scale) =
+            (libm::sincosf(given.rotation), given.scale.map_or(Vec2::ONE, Vec2::from));
+        Some(Affine2::from_cols(
+            vec2(cosine, -sine) * scale.x,
+            vec2(sine, cosine) * scale.y,
+            given.offset.into(),
+        ))
+    }
+}
+
+impl json::Material {
+    /// The colour, finish, normal, occlusion, emissive and transmission maps, and whether each holds colours.
+    fn slots(&self) -> [(Option<&Slot>, bool); 6] {
+        let (metallic, glossy) = (&self.pbr_metallic_roughness, self.extensions.glossy.as_ref());
+        [
+            (glossy.map_or(&metallic.base_color_texture, |glossy| &glossy.diffuse_texture), true),
+            (
+                glossy.map_or(&metallic.metallic_roughness_texture, |glossy| {
+                    &glossy.specular_glossiness_texture
+                }),
+                glossy.is_some(),
+            ),
+            (&self.normal_texture, false),
+            (&self.occlusion_texture, false),
+            (&self.emissive_texture, true),
+            (&self.extensions.transmission.transmission_texture, false),
+        ]
+        .map(|(slot, is_color)| (slot.as_ref(), is_color))
+    }
+}
+
+impl File<'_> {
+    /// The listed materials, where `None` is the default one.
+    pub fn materials(
+        &self,
+        listed: impl Iterator<Item = Option<usize>>,
+    ) -> Result<HashMap<Option<usize>, Arc<Material>>> {
+        let listed: BTreeSet<usize> = listed.flatten().collect();
+        let mut uses = BTreeSet::<Use>::new();
+        for &index in &listed {
+            for (slot, is_color) in item(&self.document.materials, "materials", index)?.slots() {
+                let source =
+                    slot.map_or(Ok(None), |slot| self.source(slot)).at(|| format!("materials[{index}]"))?;
+                uses.extend(source.map(|image| (image, is_color)));
+            }
+        }
+        let uses = Vec::from_iter(uses);
+        // One image to a task, since their sizes differ widely.
+        let textures =
+            in_order(uses.par_iter().with_max_len(1).map(|&wanted| self.texture(wanted)).collect())?;
+        let textures: HashMap<Use, _> = uses.into_iter().zip(textures).collect();
+
+        // The specification's default is a rough white metal, which shows a shape poorly.
+        let plain = Surface { color: CLAY.extend(1.0), roughness: 0.55, ..Surface::default() };
+        let mut materials = HashMap::from([(None, Arc::new(plain.into()))]);
+        for index in listed {
+            let material = self
+                .material(&self.document.materials[index], &textures)
+                .at(|| format!("materials[{index}]"))?;
+            materials.insert(Some(index), Arc::new(material));
+        }
+        Ok(materials)
+    }
+
+    fn source(&self, slot: &Slot) -> Result<Option<usize>> {
+        let texture = item(&self.document.textures, "textures", slot.index)?;
+        Ok(texture.extensions.webp.source.or(texture.source).or(texture.extensions.basis.source))
+    }
+
+    fn texture(&self, (index, is_color): Use) -> Result<Option<Arc<Texture>>> {
+        let (context, image, name) =
+            (self.context, item(&self.document.images, "images", index)?, format!("images[{index}]"));
+        let decoded = match (
+            image.buffer_view,
+            image.uri.as_deref().map(|uri| self.resource(uri)).transpose().at(|| &name)?,
+        ) {
+            (Some(view), _) => context.model_image(self.view(view).at(|| &name)?, &name)?,
+            (None, Some(Resource::Data(bytes))) => context.model_image(&bytes, &name)?,
+            (None, Some(Resource::File(file))) => context.named_image(&file)?,
+            (None, None) => fail!("{name}: it has neither a URI nor a buffer view"),
+        };
+        let format = if is_color { context.color_format() } else { Format::Rgba8 };
+        Ok(decoded.map(|image| Texture::from_image(format, image)).transpose().at(|| &name)?.map(Arc::new))
+    }
+
+    fn map(
+        &self,
+        (slot, is_color): (Option<&Slot>, bool),
+        textures: &HashMap<Use, Option<Arc<Texture>>>,
+    ) -> Result<Option<Map>> {
+        let Some(slot) = slot else { return Ok(None) };
+        let Some(texture) = self.source(slot)?.and_then(|image| textures[&(image, is_color)].clone()) else {
+            return Ok(None);
+        };
+        let given = self.document.textures[slot.index]
+            .sampler
+            .map(|index| item(&self.document.samplers, "samplers", index))
+            .transpose()?;
+        Ok(Some(Map {
+            texture,
+            sampler: given.map_or(Sampler::TRILINEAR, sampler),
+            uv_set: slot.uv_set(),
+            transform: slot.transform(),
+        }))
+    }
+
+    fn material(
+        &self,
+        given: &json::Material,
+        textures: &HashMap<Use, Option<Arc<Texture>>>,
+    ) -> Result<Material> {
+        let [color_map, finish_map, normal_map, occlusion_map, emissive_map, transmission_map] =
+            given.slots().map(|slot| self.map(slot, textures));
+        let (metallic, extensions, glossy) =
+            (&given.pbr_metallic_roughness, &given.extensions, given.extensions.glossy.as_ref());
+        let (is_cut, is_blended) = match given.alpha_mode.as_deref().unwrap_or("OPAQUE") {
+            "OPAQUE" => (false, false),
+            "MASK" => (true, false),
+            "BLEND" => (false, true),
+            other => fail!("{} is not an alpha mode", quoted(other)),
+        };
+        let (emissive_map, transmission) = (emissive_map?, extensions.transmission.transmission_factor);
+        // Without its map, a factor of 1 would make the whole surface glow.
+        let glow = if given.emissive_texture.is_some() && emissive_map.is_none() {
+            0.0
+        } else {
+            extensions.emission.emissive_strength.unwrap_or(1.0)
+        };
+        let surface = Surface {
+            is_lit: extensions.unlit.is_none(),
+            color: glossy
+                .map_or(metallic.base_color_factor, |glossy| glossy.diffuse_factor)
+                .map_or(Vec4::ONE, Vec4::from),
+            color_map: color_map?,
+            vertex_colors: true,
+            alpha_cutoff: is_cut.then(|| given.alpha_cutoff.unwrap_or(0.5)),
+            metallic: metallic.metallic_factor.unwrap_or(1.0).clamp(0.0, 1.0),
+            roughness: glossy
+                .map_or(metallic.roughness_factor.unwrap_or(1.0), |glossy| {
+                    1.0 - glossy.glossiness_factor.unwrap_or(1.0)
+                })
+                .clamp(0.0, 1.0),
+            specular: glossy.map(|glossy| glossy.specular_factor.map_or(Vec3::ONE, Vec3::from)),
+            finish_map: finish_map?,
+            normal_map: normal_map?,
+            normal_scale: given.normal_texture.as_ref().and_then(|slot| slot.scale).unwrap_or(1.0),
+            occlusion_map: occlusion_map?,
+            occlusion_strength: given
+                .occlusion_texture
+                .as_ref()
+                .and_then(|slot| slot.strength)
+                .unwrap_or(1.0),
+            emissive: Vec3::from(given.emissive_factor) * glow,
+            emissive_map,
+            transmission,
+            transmission_map: transmission_map?,
+        };
+        let material = Material { name: given.name.clone().unwrap_or_default(), ..surface.into() };
+        let material = if given.double_sided { material.culling(CullMode::None) } else { material };
+        Ok(if is_blended || transmission > 0.0 { material.blended(Blend::ALPHA) } else { material })
+    }
+}
+
+/// The numbers are OpenGL's.
+fn sampler(given: &json::Sampler) -> Sampler {
+    let filter = |is_point: bool| if is_point { Filter::Point } else { Filter::Linear };
+    let address = |wrap: Option<u32>| match wrap {
+        Some(33_071) => AddressMode::Clamp,
+        Some(33_648) => AddressMode::Mirror,
+        _ => AddressMode::Wrap,
+    };
+    let sampler = Sampler {
+        mag_filter: filter(given.mag_filter == Some(9728)),
+        min_filter: filter(matches!(given.min_filter, Some(9728 | 9984 | 9986))),
+        mip_filter: filter(matches!(given.min_filter, Some(9984 | 9985))),
+        address: [address(given.wrap_s), address(given.wrap_t), AddressMode::Wrap],
+        ..Sampler::TRILINEAR
+    };
+    if matches!(given.min_filter, Some(9728 | 9729)) { sampler.without_mips() } else { sampler }
+}

@@ -1,0 +1,121 @@
+//! glTF 2.0, as JSON or GLB.
+
+mod accessor;
+mod animation;
+mod buffers;
+mod json;
+mod material;
+mod mesh;
+mod nodes;
+
+use std::collections::{BTreeSet, HashMap};
+
+use rayon::prelude::*;
+
+use self::buffers::{File, split_container};
+use self::json::{Asset, Document, Preamble, item};
+use self::nodes::Hierarchy;
+use super::Model;
+use super::context::Context;
+use super::error::{At, Result, fail, in_order};
+use super::text::{self, quoted};
+
+const SUPPORTED: &[&str] = &[
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_texture_basisu",
+    "KHR_texture_transform",
+];
+
+pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Model> {
+    let (json, binary) = split_container(bytes)?;
+    let document = parse(text::decode(json).trim_matches(text::is_blank))?;
+    let unknown: Vec<&str> = document
+        .extensions_used
+        .iter()
+        .map(String::as_str)
+        .filter(|name| !SUPPORTED.contains(name))
+        .collect();
+    let (materials, others): (Vec<&str>, Vec<&str>) = unknown.iter().partition(|name| is_for_materials(name));
+    for (names, outcome) in
+        [(materials, "the base material is shown without"), (others, "it is shown without")]
+    {
+        if !names.is_empty() {
+            context.notice(format!("{outcome} {}", names.join(", ")));
+        }
+    }
+
+    let (file, hierarchy) = (File::new(context, &document, binary), Hierarchy::new(context, &document)?);
+    let used: BTreeSet<usize> = hierarchy.meshes().collect();
+    let definitions =
+        used.iter().map(|&index| item(&document.meshes, "meshes", index)).collect::<Result<Vec<_>>>()?;
+    let primitives: Vec<_> = used
+        .iter()
+        .zip(&definitions)
+        .flat_map(|(&mesh, definition)| {
+            definition.primitives.iter().enumerate().map(move |(index, primitive)| (mesh, index, primitive))
+        })
+        .collect();
+
+    // Tangents take about as long as textures, and need only to know that there is a normal map.
+    let (materials, shapes) = rayon::join(
+        || file.materials(primitives.iter().map(|(.., primitive)| primitive.material)),
+        || {
+            let read = |&(mesh, index, primitive): &(usize, usize, _)| {
+                file.mesh(primitive).at(|| format!("meshes[{mesh}].primitives[{index}]"))
+            };
+            in_order(primitives.par_iter().map(read).collect())
+        },
+    );
+    let (shapes, materials, mut parts) = (shapes?, materials?, HashMap::<_, Vec<_>>::new());
+    for ((mesh, _, primitive), shape) in primitives.iter().zip(shapes) {
+        parts.entry(*mesh).or_default().extend(
+            shape.map(|shape| crate::scene::Part::new(shape, materials[&primitive.material].clone())),
+        );
+    }
+
+    let (scene, objects) = hierarchy.build(&file, &parts)?;
+    let animations = file.animations(&objects)?;
+    Ok(Model { animations, ..scene.into() })
+}
+
+fn is_for_materials(extension: &str) -> bool {
+    extension.contains("_materials_")
+}
+
+fn parse(json: &str) -> Result<Document> {
+    let document = serde_json::from_str::<Document>(json);
+    match &document {
+        Ok(document) => check_support(&document.asset, &document.extensions_required)?,
+        // Another version or an extension may be why it does not parse, and is then the better message.
+        Err(_) => serde_json::from_str::<Preamble>(json)
+            .map_or(Ok(()), |start| check_support(&start.asset, &start.extensions_required))?,
+    }
+    document.at(|| "its JSON")
+}
+
+fn check_support(asset: &Asset, required: &[String]) -> Result<()> {
+    let version = asset.version.as_str().map_or_else(|| asset.version.to_string(), str::to_owned);
+    if asset.version.is_null() {
+        fail!("its JSON has no asset.version: is it a glTF file?");
+    }
+    if version.split('.').next() != Some("2") {
+        fail!("it is glTF version {}, but only 2.0 is read", quoted(&version));
+    }
+    if let Some(least) = asset.min_version.as_ref().filter(|least| *least != "2.0") {
+        fail!("it needs glTF version {}, but only 2.0 is read", quoted(least));
+    }
+    match required.iter().find(|name| !SUPPORTED.contains(&name.as_str()) && !is_for_materials(name)) {
+        Some(name) => fail!("it requires the extension {}, which is not supported", quoted(name)),
+        None => Ok(()),
+    }
+}

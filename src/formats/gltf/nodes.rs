@@ -1,0 +1,277 @@
+//! The node tree, with its cameras, lights, skins and instances.
+
+use std::collections::HashMap;
+use std::f32::consts::FRAC_PI_4;
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat4, DVec3, Mat4, Quat, Vec3};
+
+use super::buffers::File;
+use super::json::{self, Attributes, Document, Node, item};
+use crate::formats::context::Context;
+use crate::formats::error::{At, Result, fail};
+use crate::formats::text::quoted;
+use crate::formats::{from_file_space, limits};
+use crate::scene::{Camera, Light, LightKind, Object, ObjectId, Part, Scene, Skin, Transform};
+
+/// The nodes of a document, known to form trees.
+pub(super) struct Hierarchy<'a> {
+    document: &'a Document,
+    parents: Vec<Option<usize>>,
+    /// Those of the chosen scene, depth first.
+    shown: Vec<usize>,
+}
+
+fn left_handed(matrix: DMat4) -> DAffine3 {
+    let mirror = DAffine3::from_scale(from_file_space(DVec3::ONE));
+    mirror * DAffine3::from_mat4(matrix) * mirror
+}
+
+/// The same rotation, seen in a mirror that negates z.
+pub(super) const MIRROR_ROTATION: [f32; 4] = [-1.0, -1.0, 1.0, 1.0];
+
+fn transform(position: DVec3, rotation: Option<&[f32]>, scale: Option<&[f32]>) -> Transform {
+    let mirrored = |rotation: &[f32]| {
+        Quat::from_vec4(glam::Vec4::from_slice(rotation) * glam::Vec4::from(MIRROR_ROTATION))
+    };
+    let (rotation, scale) =
+        (rotation.map_or(Quat::IDENTITY, mirrored), scale.map_or(Vec3::ONE, Vec3::from_slice));
+    Transform { rotation, scale, ..Transform::at(from_file_space(position).as_vec3()) }
+}
+
+impl<'a> Hierarchy<'a> {
+    pub fn new(context: &Context<'_>, document: &'a Document) -> Result<Self> {
+        let nodes = &document.nodes;
+        limits::check("nodes", nodes.len() as u64, context.limits.nodes)?;
+        let mut parents = vec![None; nodes.len()];
+        for (index, node) in nodes.iter().enumerate() {
+            for &child in &node.children {
+                item(nodes, "nodes", child).at(|| format!("nodes[{index}].children"))?;
+                if let Some(other) = parents[child].replace(index) {
+                    fail!("nodes[{child}] is a child of both nodes[{other}] and nodes[{index}]");
+                }
+            }
+        }
+        let mut hierarchy = Self { document, parents, shown: Vec::new() };
+        let tops: Vec<usize> = (0..nodes.len()).filter(|&node| hierarchy.parents[node].is_none()).collect();
+        let mut is_reached = vec![false; nodes.len()];
+        hierarchy.descend(context, &tops)?.into_iter().for_each(|node| is_reached[node] = true);
+        if let Some(node) = is_reached.iter().position(|is_reached| !is_reached) {
+            fail!("nodes[{node}] is its own ancestor, or lies under a node that is");
+        }
+
+        let chosen = context.loader.scene.or(document.scene).or((!document.scenes.is_empty()).then_some(0));
+        let listed = chosen
+            .map_or(Ok(&tops), |index| item(&document.scenes, "scenes", index).map(|scene| &scene.nodes))?;
+        // Some writers list a node twice, or list children beside their parents.
+        let mut is_listed = vec![false; nodes.len()];
+        let mut roots = Vec::new();
+        for &node in listed {
+            item(nodes, "nodes", node).at(|| "the scene")?;
+            roots.extend((!std::mem::replace(&mut is_listed[node], true)).then_some(node));
+        }
+        roots.retain(|&root| !hierarchy.ancestors(root).any(|above| is_listed[above]));
+        hierarchy.shown = hierarchy.descend(context, &roots)?;
+        Ok(hierarchy)
+    }
+
+    fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.parents[node], |&node| self.parents[node])
+    }
+
+    fn descend(&self, context: &Context<'_>, roots: &[usize]) -> Result<Vec<usize>> {
+        let (mut order, mut stack) = (Vec::new(), vec![roots.iter()]);
+        while let Some(siblings) = stack.last_mut() {
+            if let Some(&node) = siblings.next() {
+                limits::check("levels of nodes", stack.len() as u64, context.limits.nesting)
+                    .at(|| format!("nodes[{node}]"))?;
+                order.push(node);
+                stack.push(self.document.nodes[node].children.iter());
+            } else {
+                stack.pop();
+            }
+        }
+        Ok(order)
+    }
+
+    /// The meshes that are shown: in a file with no nodes, all of them.
+    pub fn meshes(&self) -> impl Iterator<Item = usize> {
+        let loose = 0..if self.document.nodes.is_empty() { self.document.meshes.len() } else { 0 };
+        self.shown.iter().filter_map(|&node| self.document.nodes[node].mesh).chain(loose)
+    }
+
+    /// The scene, and each node's object.
+    pub fn build(
+        &self,
+        file: &File<'_>,
+        parts: &HashMap<usize, Vec<Part>>,
+    ) -> Result<(Scene, Vec<Option<ObjectId>>)> {
+        let mut builder = Builder {
+            hierarchy: self,
+            file,
+            scene: Scene::new(),
+            objects: vec![None; self.parents.len()],
+            count: 0,
+        };
+        if self.document.nodes.is_empty() {
+            for parts in self.meshes().filter_map(|mesh| parts.get(&mesh)) {
+                builder.scene.add(Object { parts: parts.clone(), ..Object::default() });
+            }
+        }
+        for &index in &self.shown {
+            let id = builder.add(index)?;
+            builder.furnish(id, &self.document.nodes[index], parts).at(|| format!("nodes[{index}]"))?;
+        }
+        let mut skins = HashMap::new();
+        for &index in &self.shown {
+            let (Some(skin), Some(id)) = (self.document.nodes[index].skin, builder.objects[index]) else {
+                continue;
+            };
+            if !skins.contains_key(&skin) {
+                let definition =
+                    item(&self.document.skins, "skins", skin).at(|| format!("nodes[{index}]"))?;
+                skins.insert(skin, Arc::new(builder.skin(definition).at(|| format!("skins[{skin}]"))?));
+            }
+            builder.scene[id].skin = skins.get(&skin).cloned();
+        }
+        Ok((builder.scene, builder.objects))
+    }
+}
+
+struct Builder<'a, 'f> {
+    hierarchy: &'a Hierarchy<'a>,
+    file: &'a File<'f>,
+    scene: Scene,
+    objects: Vec<Option<ObjectId>>,
+    /// Objects and their parts, which can be far more than the nodes.
+    count: u64,
+}
+
+impl Builder<'_, '_> {
+    /// Adds a node as a bare object.
+    fn add(&mut self, index: usize) -> Result<ObjectId> {
+        let node = &self.file.document.nodes[index];
+        let mut object = Object::default().named(node.name.clone().unwrap_or_default());
+        if let Some(matrix) = &node.matrix {
+            object.frame = Some(left_handed(DMat4::from_cols_array(matrix)))
+                .filter(|matrix| *matrix != DAffine3::IDENTITY)
+                .map(Box::new);
+        }
+        if object.frame.is_none() {
+            object.transform = transform(
+                node.translation.into(),
+                node.rotation.as_ref().map(|q| &q[..]),
+                node.scale.as_ref().map(|s| &s[..]),
+            );
+            let lost = from_file_space(node.translation.into()) - object.transform.position.as_dvec3();
+            object.frame =
+                (lost.abs().max_element() > 1e-5).then(|| Box::new(DAffine3::from_translation(lost)));
+        }
+        let id = match self.hierarchy.parents[index].and_then(|parent| self.objects[parent]) {
+            Some(parent) => self.scene.add_child(parent, object)?,
+            None => self.scene.add(object),
+        };
+        Ok(*self.objects[index].insert(id))
+    }
+
+    fn furnish(&mut self, id: ObjectId, node: &Node, parts: &HashMap<usize, Vec<Part>>) -> Result<()> {
+        let (document, object) = (self.file.document, &mut self.scene[id]);
+        object.camera =
+            node.camera.map(|index| camera(item(&document.cameras, "cameras", index)?)).transpose()?;
+        let lights = &document.extensions.punctual.lights;
+        object.light =
+            node.extensions.punctual.light.map(|index| light(item(lights, "lights", index)?)).transpose()?;
+        let Some((mesh, parts)) =
+            node.mesh.and_then(|mesh| Some((&document.meshes[mesh], parts.get(&mesh)?)))
+        else {
+            return Ok(());
+        };
+        if object.name.is_empty() {
+            object.name = mesh.name.clone().unwrap_or_default();
+        }
+        let (name, weights) = (object.name.clone(), node.weights.as_ref().unwrap_or(&mesh.weights));
+        let instances = self.instances(&node.extensions.instancing.attributes)?;
+        let copies = instances.as_ref().map_or(1, Vec::len);
+        self.count += copies as u64 * parts.len() as u64;
+        limits::check("uses of primitives", self.count, self.file.context.limits.nodes)?;
+        self.file.context.spend(copies, name.len() + weights.len() * 4)?;
+        let Some(instances) = instances else {
+            (self.scene[id].parts, self.scene[id].morph_weights) = (parts.clone(), weights.clone());
+            return Ok(());
+        };
+        for transform in instances {
+            let instance =
+                Object { parts: parts.clone(), morph_weights: weights.clone(), ..Object::default() };
+            self.scene.add_child(id, instance.named(&name).placed(transform))?;
+        }
+        Ok(())
+    }
+
+    fn instances(&self, attributes: &Attributes) -> Result<Option<Vec<Transform>>> {
+        let Some(&any) = attributes.values().next() else { return Ok(None) };
+        let count = self.file.accessor(any)?.count;
+        limits::check("instances", count as u64, self.file.context.limits.nodes)?;
+        let read = |name: &str, width: usize| match attributes.get(name) {
+            Some(&index) if self.file.accessor(index)?.count != count => {
+                fail!("its instances' attributes differ in length")
+            }
+            Some(&index) => self.file.floats(index, &[width], None),
+            None => Ok(Vec::new()),
+        };
+        let (positions, rotations, scales) =
+            (read("TRANSLATION", 3)?, read("ROTATION", 4)?, read("SCALE", 3)?);
+        let place = |at: usize| {
+            let position = positions.get(at * 3..at * 3 + 3).map_or(Vec3::ZERO, Vec3::from_slice);
+            transform(position.as_dvec3(), rotations.get(at * 4..at * 4 + 4), scales.get(at * 3..at * 3 + 3))
+        };
+        Ok(Some((0..count).map(place).collect()))
+    }
+
+    fn skin(&mut self, given: &json::Skin) -> Result<Skin> {
+        let matrices = given
+            .inverse_bind_matrices
+            .map_or(Ok(Vec::new()), |index| self.file.floats(index, &[16], None))?;
+        if given.inverse_bind_matrices.is_some() && matrices.len() / 16 < given.joints.len() {
+            fail!("it has {} joints, but {} inverse bind matrices", given.joints.len(), matrices.len() / 16);
+        }
+        let mut binds =
+            matrices.chunks_exact(16).map(|matrix| left_handed(Mat4::from_cols_slice(matrix).as_dmat4()));
+        let mut joints = Vec::new();
+        for &joint in &given.joints {
+            item(&self.file.document.nodes, "nodes", joint)?;
+            // A joint that is outside the scene still has its place.
+            let lineage = std::iter::once(joint).chain(self.hierarchy.ancestors(joint));
+            for node in
+                lineage.take_while(|&node| self.objects[node].is_none()).collect::<Vec<_>>().into_iter().rev()
+            {
+                self.add(node)?;
+            }
+            joints.extend(self.objects[joint].map(|id| (id, binds.next().unwrap_or_default())));
+        }
+        Ok(Skin { joints })
+    }
+}
+
+fn camera(given: &json::Camera) -> Result<Camera> {
+    let (camera, lens) = match (&given.perspective, &given.orthographic) {
+        (Some(lens), _) => (Camera::perspective(lens.yfov), lens),
+        (_, Some(lens)) => (Camera::orthographic(lens.ymag.abs() * 2.0), lens),
+        _ => fail!("its camera is neither perspective nor orthographic"),
+    };
+    Ok(camera.with_range(lens.znear, lens.zfar.unwrap_or(f32::INFINITY)))
+}
+
+fn light(given: &json::Light) -> Result<Light> {
+    let kind = match given.kind.as_str() {
+        "directional" => LightKind::Directional,
+        "point" => LightKind::Point,
+        "spot" => LightKind::Spot {
+            inner: given.spot.inner_cone_angle,
+            outer: given.spot.outer_cone_angle.unwrap_or(FRAC_PI_4),
+        },
+        other => fail!("{} is not a type of light", quoted(other)),
+    };
+    let light =
+        Light::new(kind, given.intensity.unwrap_or(1.0)).colored(given.color.map_or(Vec3::ONE, Vec3::from));
+    Ok(Light { range: given.range.filter(|&range| range > 0.0).unwrap_or(f32::INFINITY), ..light })
+}

@@ -1,0 +1,65 @@
+//! From minifb's input to [`Event`]s.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use glam::Vec2;
+use minifb::{MouseButton, MouseMode};
+
+use crate::scene::{Button, Event, Input, Key, with_keys};
+
+/// What minifb reports for one notch of the wheel.
+const NOTCH: f32 = if cfg!(windows) { 12.0 } else { 1.0 };
+
+macro_rules! translate_keys {
+    ($($key:ident)*) => {
+        fn translate(key: minifb::Key) -> Option<Key> {
+            match key {
+                $(minifb::Key::$key => Some(Key::$key),)*
+                _ => None,
+            }
+        }
+    };
+}
+with_keys!(translate_keys);
+
+fn change(button: Button, is_down: bool) -> Event {
+    if is_down { Event::Press(button) } else { Event::Release(button) }
+}
+
+/// Keys come through a callback: polling would lose a tap within one slow frame.
+struct Listener(Sender<Event>);
+
+impl minifb::InputCallback for Listener {
+    fn add_char(&mut self, _: u32) {}
+
+    fn set_key_state(&mut self, key: minifb::Key, is_down: bool) {
+        if let Some(key) = translate(key) {
+            // The loop has ended if no one receives.
+            let _ = self.0.send(change(key.into(), is_down));
+        }
+    }
+}
+
+pub(super) struct Events(Receiver<Event>);
+
+impl Events {
+    pub fn listen(window: &mut minifb::Window) -> Self {
+        let (sender, receiver) = channel();
+        window.set_input_callback(Box::new(Listener(sender)));
+        Self(receiver)
+    }
+
+    /// Passes on what has happened since the last call.
+    pub fn deliver(&self, window: &minifb::Window, input: &mut Input) {
+        let buttons = [
+            (MouseButton::Left, Button::Left),
+            (MouseButton::Middle, Button::Middle),
+            (MouseButton::Right, Button::Right),
+        ];
+        let buttons = buttons.map(|(theirs, ours)| change(ours, window.get_mouse_down(theirs)));
+        let place =
+            window.get_unscaled_mouse_pos(MouseMode::Pass).map(|place| Event::MouseAt(Vec2::from(place)));
+        let wheel = window.get_scroll_wheel().map(|(_, notches)| Event::Wheel(notches / NOTCH));
+        self.0.try_iter().chain(place).chain(buttons).chain(wheel).for_each(|event| input.apply(event));
+    }
+}

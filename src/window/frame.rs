@@ -1,0 +1,106 @@
+//! What the update function is given.
+
+use image::RgbaImage;
+
+use crate::error::Result;
+use crate::scene::{Camera, FrameCounts, Input, Renderer, Scene, View};
+use crate::{Attachments, Load, Pass, Shape, Target};
+
+/// The window's pixels, and what else lasts from frame to frame.
+#[derive(Debug, Default)]
+pub(super) struct Canvas {
+    pub pixels: Vec<u32>,
+    pub size: [u32; 2],
+    pub window_size: [u32; 2],
+    pub time: f64,
+    pub is_fresh: bool,
+    pub wants_to_quit: bool,
+    pub title: Option<String>,
+}
+
+impl Canvas {
+    pub fn new(size: [u32; 2]) -> Result<Self> {
+        Shape::flat(size[0], size[1]).check()?;
+        Ok(Self { pixels: vec![0; (size[0] * size[1]) as usize], size, window_size: size, ..Self::default() })
+    }
+
+    fn target(&mut self, divisor: u32) -> Target<'_> {
+        self.size = self.window_size.map(|pixels| pixels.div_ceil(divisor.max(1)));
+        self.pixels.resize((self.size[0] * self.size[1]) as usize, 0);
+        self.is_fresh = true;
+        Target::zero_rgb(&mut self.pixels, self.size[0], self.size[1]).srgb(true)
+    }
+
+    pub fn to_image(&self) -> RgbaImage {
+        let pixel =
+            |x: u32, y: u32| (self.pixels[(y * self.size[0] + x) as usize] << 8 | 255).to_be_bytes().into();
+        RgbaImage::from_fn(self.size[0], self.size[1], pixel)
+    }
+}
+
+/// One turn of a [`Window`](super::Window)'s loop.
+#[derive(Debug)]
+pub struct Frame<'a> {
+    /// The keyboard and mouse.
+    pub input: &'a Input,
+    /// Seconds since the last frame, but at most a quarter.
+    pub step: f32,
+    /// The sum of all the steps.
+    pub time: f32,
+    /// The window's renderer, with its device and look.
+    pub renderer: &'a mut Renderer,
+    pub(super) canvas: &'a mut Canvas,
+}
+
+impl Frame<'_> {
+    /// The window's width and height now.
+    pub fn size(&self) -> [u32; 2] {
+        self.canvas.window_size
+    }
+
+    /// Runs the scene's scripts, and draws it through its first camera or, with none, through a
+    /// [`Camera::pixels`] at the origin.
+    pub fn play(&mut self, scene: &mut Scene) -> Result<()> {
+        scene.update(self.step, self.input);
+        let flat = View { camera: Camera::pixels(), world_from_view: glam::DAffine3::IDENTITY };
+        self.render(scene, &scene.main_view().unwrap_or(flat)).map(drop)
+    }
+
+    /// Draws a scene.
+    pub fn render(&mut self, scene: &Scene, view: &View) -> Result<FrameCounts> {
+        self.renderer.render(scene, view, self.canvas.target(1))
+    }
+
+    /// A pass into the window, which is sRGB, with a depth buffer. It starts from the clear colour.
+    pub fn pass(&mut self) -> Result<Pass<'_>> {
+        let Renderer { device, look, .. } = &*self.renderer;
+        device
+            .pass(Attachments::new().color(self.canvas.target(1), Load::Clear(look.background)).with_depth())
+    }
+
+    /// The window's pixels, for attachments of your own.
+    pub fn target(&mut self) -> Target<'_> {
+        self.canvas.target(1)
+    }
+
+    /// As [`Self::target`], with this many times fewer pixels across and down. They are stretched to
+    /// fill the window.
+    pub fn coarse_target(&mut self, divisor: u32) -> Target<'_> {
+        self.canvas.target(divisor)
+    }
+
+    /// What was drawn last.
+    pub fn screenshot(&self) -> RgbaImage {
+        self.canvas.to_image()
+    }
+
+    /// Changes the window's title.
+    pub fn set_title(&mut self, title: impl Into<String>) {
+        self.canvas.title = Some(title.into());
+    }
+
+    /// Closes the window after this frame.
+    pub fn quit(&mut self) {
+        self.canvas.wants_to_quit = true;
+    }
+}
