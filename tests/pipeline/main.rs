@@ -1,0 +1,8 @@
+//! The pipeline's public behaviour, held to Direct3D 11's rules and to a naive reference.
+//!
+//! A § is a section of the Direct3D 11.3 Functional Specification.
+
+mod reference;
+mod support;
+
+mod agreement;
