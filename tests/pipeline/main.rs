@@ -6,3 +6,6 @@ mod reference;
 mod support;
 
 mod agreement;
+mod sampling;
+mod textures;
+mod worked_cases;
