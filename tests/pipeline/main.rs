@@ -6,6 +6,9 @@ mod reference;
 mod support;
 
 mod agreement;
+mod culling;
+mod same_bits;
 mod sampling;
 mod textures;
+mod watertight;
 mod worked_cases;
