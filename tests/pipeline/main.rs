@@ -7,6 +7,8 @@ mod support;
 
 mod agreement;
 mod culling;
+mod hostile;
+mod misuse;
 mod same_bits;
 mod sampling;
 mod textures;
