@@ -6,6 +6,7 @@ mod reference;
 mod support;
 
 mod agreement;
+mod behind_the_eye;
 mod culling;
 mod hostile;
 mod maths;
