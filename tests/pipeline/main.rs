@@ -1,0 +1,20 @@
+//! The pipeline's public behaviour, held to Direct3D 11's rules and to a naive reference.
+//!
+//! A § is a section of the Direct3D 11.3 Functional Specification.
+
+mod reference;
+mod support;
+
+mod agreement;
+mod behind_the_eye;
+mod culling;
+mod hostile;
+mod maths;
+mod misuse;
+mod same_bits;
+mod sampling;
+mod shaders;
+mod targets;
+mod textures;
+mod watertight;
+mod worked_cases;
