@@ -19,10 +19,17 @@ shader!(
     }
 );
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (device, mut image) = (Device::new(), image::RgbaImage::new(256, 256));
-    let mut pass = device.pass(Attachments::new().color(&mut image, Load::Clear(Vec4::W)).samples(4))?;
+/// Clears a picture, and draws three vertices into it.
+pub fn draw(device: &Device) -> rastrum::Result<image::RgbaImage> {
+    let mut picture = image::RgbaImage::new(256, 256);
+    let mut pass = device.pass(Attachments::new().color(&mut picture, Load::Clear(Vec4::W)).samples(4))?;
     pass.draw(Gradient, Draw::vertices(0..3))?;
     pass.run()?;
-    Ok(image.save("triangle.png")?)
+    Ok(picture)
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    draw(&Device::new())?.save("triangle.png")?;
+    println!("wrote triangle.png");
+    Ok(())
 }

@@ -2,6 +2,8 @@
 mod error;
 #[cfg(feature = "formats")]
 pub mod formats;
+#[cfg(feature = "image")]
+pub mod golden;
 mod pipeline;
 pub mod scene;
 mod shader;

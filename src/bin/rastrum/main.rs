@@ -4,6 +4,7 @@ mod args;
 mod bench;
 mod camera;
 mod data;
+mod diff;
 mod files;
 mod info;
 mod look;
@@ -37,6 +38,7 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::View(arguments)) => viewer::run(arguments),
         Some(Command::Info(arguments)) => info::run(&arguments),
+        Some(Command::Diff(arguments)) => Ok(diff::run(&arguments)),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "rastrum", &mut script);
