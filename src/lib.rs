@@ -4,6 +4,7 @@ mod error;
 pub mod formats;
 #[cfg(feature = "image")]
 pub mod golden;
+mod pile;
 mod pipeline;
 pub mod scene;
 mod shader;

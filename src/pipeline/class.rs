@@ -15,6 +15,7 @@ pub(super) struct Needs {
     corners: usize,
     discards: bool,
     writes_depth: bool,
+    has_centroids: bool,
     outputs: usize,
     integer_outputs: u8,
 }
@@ -22,7 +23,14 @@ pub(super) struct Needs {
 impl Needs {
     pub(super) fn of(shader: &Reflection, topology: Topology) -> Self {
         let Reflection { discards, writes_depth, outputs, integer_outputs, .. } = *shader;
-        Self { corners: topology.corners(), discards, writes_depth, outputs, integer_outputs }
+        Self {
+            corners: topology.corners(),
+            discards,
+            writes_depth,
+            has_centroids: shader.varyings.centroid != 0,
+            outputs,
+            integer_outputs,
+        }
     }
 }
 
@@ -52,6 +60,8 @@ pub(crate) struct Class {
     pub(super) timing: Timing,
     pub(super) alpha_to_coverage: bool,
     pub(super) sample_mask: u8,
+    /// Whether shading needs to know which samples were covered before any test.
+    pub(super) needs_coverage: bool,
     /// The targets that change.
     pub(super) merges: Vec<TargetMerge>,
     /// Whether its samples replace everything that earlier draws left in every target.
@@ -113,6 +123,7 @@ impl Class {
             timing,
             alpha_to_coverage,
             sample_mask: state.blend.sample_mask as u8,
+            needs_coverage: needs.has_centroids,
             merges,
             is_opaque: replaces_all && timing == Timing::Early && !drops_samples,
         })

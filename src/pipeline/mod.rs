@@ -7,7 +7,6 @@ mod api;
 mod class;
 mod execute;
 mod geometry;
-mod pile;
 mod plan;
 mod primitive;
 mod tile;

@@ -132,12 +132,12 @@ impl<S: Isa> Corners<S> {
         }
     }
 
-    /// From the first corner to the centre of pixel (x, y), in pixels. It is exact.
+    /// From a corner to the centre of pixel (x, y), in pixels. It is exact.
     #[inline(always)]
-    pub fn offset_to(&self, x: i32, y: i32) -> [F32<S>; 2] {
+    pub fn offset_to(&self, corner: usize, x: i32, y: i32) -> [F32<S>; 2] {
         let centre = |pixel: i32| pixel * SUBPIXELS + SUBPIXELS / 2;
         let unit = -1.0 / SUBPIXELS as f32;
-        [(self.x[0] - centre(x)).to_float() * unit, (self.y[0] - centre(y)).to_float() * unit]
+        [(self.x[corner] - centre(x)).to_float() * unit, (self.y[corner] - centre(y)).to_float() * unit]
     }
 }
 

@@ -20,6 +20,8 @@ pub enum Usage<'a> {
     VertexStream(RawStream<'a>),
     InstanceStream(RawStream<'a>),
     Position,
+    /// The start or end of code that may be skipped or repeated.
+    Conditional(bool),
     Discard,
     DepthOutput,
     /// A texture read with this many coordinates.

@@ -4,6 +4,7 @@
 //! only notes what the shader uses, so that the pipeline can take every shortcut that is safe.
 
 mod backend;
+mod early;
 mod macros;
 mod math;
 mod matrix;

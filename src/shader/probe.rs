@@ -6,10 +6,12 @@
 use std::cell::{Cell, RefCell};
 
 use super::backend::{Kind, Op, Resources, Symbolic, Usage};
+use super::early::EarlyReads;
 use super::output::Target;
 use super::stream::RawStream;
 use super::{
-    Bool, Float, Float4, Int, Interpolation, MAX_VARYINGS, Output, Pixel, Shader, Value, Vertex, Writer,
+    Bool, Float, Float4, Int, Interpolation, MAX_VARYINGS, Output, Pixel, Reader, Shader, Value, Vertex,
+    Writer,
 };
 use crate::error::{Error, Result};
 use crate::texture::{Detail, Dimension, Format, Lookup, Texture};
@@ -32,6 +34,7 @@ pub(crate) struct Reflection {
     pub integer_outputs: u8,
     /// The pixel function's work, in rough vector operations.
     pub cost: u32,
+    pub(super) early_reads: EarlyReads,
 }
 
 /// The words that a shader's varyings take. Each mask has a bit for each word.
@@ -67,6 +70,8 @@ impl Writer<Probe> for Layout {
 struct Notes {
     reflection: Reflection,
     fault: Option<Error>,
+    /// How many `when!`s and `repeat!`s enclose the code that runs.
+    nesting: i32,
 }
 
 thread_local! {
@@ -87,39 +92,70 @@ fn spend(cost: u32) {
 #[derive(Clone, Copy)]
 pub(crate) struct Probe;
 
+/// The number of the varying that a value is, if it is one just as it came.
+type Origin = Option<u8>;
+
 impl Symbolic for Probe {
-    type Node = ();
+    type Node = Origin;
 
     #[inline]
-    fn constant(_: Kind, _: u32) {}
+    fn constant(_: Kind, _: u32) -> Origin {
+        None
+    }
 
     #[inline]
-    fn apply(op: Op, _: &[()]) {
+    fn apply(op: Op, operands: &[Origin]) -> Origin {
         spend(1);
         if matches!(op, Op::ddx | Op::ddy | Op::ddx_fine | Op::ddy_fine) {
             NOTES.with_borrow_mut(|notes| notes.reflection.takes_derivatives = true);
         }
+        if op == Op::from_bits { operands[0] } else { None }
+    }
+}
+
+/// Numbers the varyings on their way into the pixel function.
+struct Numbering {
+    next: u8,
+    present: u64,
+}
+
+impl Reader<Probe> for Numbering {
+    #[inline]
+    fn word(&mut self) -> Int<Probe> {
+        self.next = self.next.wrapping_add(1);
+        Int(Some(self.next.wrapping_sub(1)))
+    }
+
+    #[inline]
+    fn option(&mut self) -> bool {
+        self.present = self.present.rotate_right(1);
+        self.present >> 63 == 1
     }
 }
 
 impl Resources for Probe {
     #[inline]
-    fn read(_: RawStream<'_>, (): (), _: usize, _: usize) -> [(); 4] {
-        [(); 4]
+    fn read(_: RawStream<'_>, _: Origin, _: usize, _: usize) -> [Origin; 4] {
+        [None; 4]
     }
 
     #[inline]
-    fn sample<const N: usize>(_: Lookup<'_>, _: [(); N]) -> [(); 4] {
-        [(); 4]
+    fn sample<const N: usize>(_: Lookup<'_>, arguments: [Origin; N]) -> [Origin; 4] {
+        if let [u, v] = arguments[..] {
+            NOTES.with_borrow_mut(|notes| {
+                notes.reflection.early_reads.add(u.zip(v).map(Into::into), notes.nesting > 0)
+            });
+        }
+        [None; 4]
     }
 
     #[inline]
-    fn load(_: &Texture, place: [(); 4]) -> [(); 4] {
-        place
+    fn load(_: &Texture, _: [Origin; 4]) -> [Origin; 4] {
+        [None; 4]
     }
 
     #[inline]
-    fn may_be_set((): ()) -> bool {
+    fn may_be_set(_: Origin) -> bool {
         true
     }
 
@@ -129,12 +165,17 @@ impl Resources for Probe {
         goes_on: impl Fn(T) -> Bool<Self>,
         body: impl Fn(T, Bool<Self>) -> T,
     ) -> T {
-        body(state, goes_on(state))
+        Self::note(Usage::Conditional(true));
+        let running = goes_on(state);
+        Self::note(Usage::Conditional(false));
+        body(state, running)
     }
 
     fn note(usage: Usage<'_>) {
         NOTES.with_borrow_mut(|notes| {
-            if let Err(fault) = notes.reflection.record(usage) {
+            if let Usage::Conditional(starts) = usage {
+                notes.nesting += if starts { 1 } else { -1 };
+            } else if let Err(fault) = notes.reflection.record(usage) {
                 notes.fault.get_or_insert(fault);
             }
         });
@@ -146,21 +187,26 @@ impl Reflection {
     pub(crate) fn of<T: Shader>(shader: &T) -> Result<Self> {
         // A shader that panicked may have left notes behind.
         NOTES.take();
-        let (_, varyings) = shader.vertex::<Probe>(&Vertex::new(Int(()), Int(()), Bool(())));
+        let (_, varyings) = shader.vertex::<Probe>(&Vertex::new(Int(None), Int(None), Bool(None)));
         let mut layout = Layout::default();
         varyings.write(&mut layout, Interpolation::default());
-        let vertex_derivatives = NOTES.with_borrow(|notes| notes.reflection.takes_derivatives);
+        let vertex_derivatives = NOTES.with_borrow_mut(|notes| {
+            notes.reflection.early_reads = EarlyReads::default();
+            notes.reflection.takes_derivatives
+        });
 
         COST.set(0);
-        let zero = Float(());
-        let pixel = Pixel::new(Float4 { x: zero, y: zero, z: zero, w: zero }, Bool(()), Bool(()));
+        let zero = Float(None);
+        let pixel = Pixel::new(Float4 { x: zero, y: zero, z: zero, w: zero }, Bool(None), Bool(None));
         let mut outputs = Outputs::default();
-        shader.pixel::<Probe>(&pixel, varyings).emit(&mut outputs);
+        shader
+            .pixel::<Probe>(&pixel, Value::read(&mut Numbering { next: 0, present: layout.present }))
+            .emit(&mut outputs);
         Self::conclude(layout, outputs, vertex_derivatives)
     }
 
     fn conclude(varyings: Layout, outputs: Outputs, vertex_derivatives: bool) -> Result<Self> {
-        let Notes { reflection, fault } = NOTES.take();
+        let Notes { reflection, fault, .. } = NOTES.take();
         if let Some(fault) = fault {
             return Err(fault);
         }
@@ -190,6 +236,7 @@ impl Reflection {
         match usage {
             Usage::VertexStream(stream) => self.vertex_count = shortest(self.vertex_count, stream),
             Usage::InstanceStream(stream) => self.instance_count = shortest(self.instance_count, stream),
+            Usage::Conditional(_) => {}
             Usage::Position => self.reads_position = true,
             Usage::Discard => self.discards = true,
             Usage::DepthOutput => self.writes_depth = true,

@@ -1,7 +1,8 @@
 //! A shader behind `dyn`, run on batches: the only code that is generic over the shader.
 
+use super::early::Run;
 use super::output::Target;
-use super::probe::Layout;
+use super::probe::Reflection;
 use super::wide::Wide;
 use super::{
     Bool, Float, Float4, Int, Interpolation, MAX_TARGETS, MAX_VARYINGS, Output, Pixel, Reader, Shader, Value,
@@ -38,7 +39,7 @@ pub(crate) trait Program: Sync {
     fn vertices(&self, cpu: Cpu, ids: &[VertexIds], rows: &mut [Row], stride: usize);
 
     /// Fills in each batch's colours, depth and discarded lanes.
-    fn pixels(&self, cpu: Cpu, layout: &Layout, batches: &mut [PixelBatch]);
+    fn pixels(&self, cpu: Cpu, shader: &Reflection, batches: &mut [PixelBatch]);
 }
 
 impl<T: Shader> Program for T {
@@ -57,9 +58,11 @@ impl<T: Shader> Program for T {
         });
     }
 
-    fn pixels(&self, cpu: Cpu, layout: &Layout, batches: &mut [PixelBatch]) {
-        dispatch!(cpu, S => for batch in batches {
-            let varyings = Value::read(&mut RowReader { rows: &batch.varyings, next: 0, present: layout.present });
+    fn pixels(&self, cpu: Cpu, shader: &Reflection, batches: &mut [PixelBatch]) {
+        let run = Run::begin(cpu, &shader.early_reads, batches);
+        dispatch!(cpu, S => for (index, batch) in batches.iter_mut().enumerate() {
+            run.start_vector(index);
+            let varyings = Value::read(&mut RowReader { rows: &batch.varyings, next: 0, present: shader.varyings.present });
             let pixel = Pixel::<Wide<S>>::new(
                 Float4::from(four!(|i| Float(batch.position[i].float()))),
                 Bool(Mask::from_bits(batch.front_facing)),
@@ -68,8 +71,10 @@ impl<T: Shader> Program for T {
             self.pixel(&pixel, varyings).emit(&mut batch.colors);
             let (discarded, depth) = pixel.effects();
             batch.discarded = discarded.0.bits();
-            // A `set_depth` in a `when!` that was skipped leaves the pixel's own depth.
-            batch.depth = if let Some(depth) = depth { depth.0.row() } else { batch.position[2] };
+            if shader.writes_depth {
+                // A `set_depth` in a `when!` that was skipped leaves the pixel's own depth.
+                batch.depth = if let Some(depth) = depth { depth.0.row() } else { batch.position[2] };
+            }
         });
     }
 }

@@ -24,7 +24,9 @@ impl<L: Lanes> Stage<L> {
     #[inline(always)]
     fn narrowed<T>(&self, mask: Bool<L>, body: impl FnOnce() -> T) -> T {
         let outer = self.active.replace(self.active.get() & mask);
+        L::note(Usage::Conditional(true));
         let result = body();
+        L::note(Usage::Conditional(false));
         self.active.set(outer);
         result
     }

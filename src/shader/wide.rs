@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::backend::Resources;
 use super::stream::RawStream;
-use super::{Bool, Value};
+use super::{Bool, Value, early};
 use crate::simd::{F32, I32, Isa, Mask, Row, four, gather, gather_pairs, gather_slots};
 use crate::texture::{Lookup, Texture};
 
@@ -51,11 +51,16 @@ impl<S: Isa> Resources for Wide<S> {
 
     #[inline(always)]
     fn sample<const N: usize>(lookup: Lookup<'_>, arguments: [F32<S>; N]) -> [F32<S>; 4] {
+        if N == 2
+            && let Some(color) = early::next(lookup)
+        {
+            return color;
+        }
         let (mut rows, mut color) = ([Row::ZERO; N], [Row::ZERO; 4]);
         for (row, argument) in rows.iter_mut().zip(&arguments) {
             *row = argument.row();
         }
-        lookup.run(S::CPU, &rows, &mut color);
+        early::read_now(S::CPU, lookup, &rows, &mut color);
         four!(|i| color[i].float())
     }
 

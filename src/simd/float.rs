@@ -1,12 +1,15 @@
 //! Sixteen `f32` lanes.
 
+use std::marker::PhantomData;
+
 use fearless_simd::{f32x16, prelude::*};
 
-use super::{I32, Isa, Mask, Row, Spread, binary_methods, leaf, operators, unary_methods};
+use super::{I32, Isa, Mask, Row, Spread, binary_methods, leaf, operators, registers, unary_methods};
 
 /// Sixteen `f32` lanes.
 #[derive(Clone, Copy)]
-pub struct F32<S: Isa>(pub(super) f32x16<S>);
+pub struct F32<S: Isa>([f32; 16], PhantomData<S>);
+registers!(F32: f32x16);
 
 operators!(F32: Add add AddAssign add_assign, Sub sub SubAssign sub_assign,
     Mul mul MulAssign mul_assign, Div div DivAssign div_assign);
@@ -22,7 +25,7 @@ impl<S: Isa> std::ops::Neg for F32<S> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
-        leaf!(Self(-self.0))
+        leaf!(Self::of(-self.raw()))
     }
 }
 
@@ -30,46 +33,46 @@ impl<S: Isa> F32<S> {
     /// `value` in every lane.
     #[inline(always)]
     pub fn splat(value: f32) -> Self {
-        leaf!(Self(f32x16::splat(S::token_unchecked(), value)))
+        leaf!(Self::of(f32x16::splat(S::token_unchecked(), value)))
     }
 
     binary_methods! {
         /// The greater; `other` if either is NaN or both are zero.
-        max(a, b) -> Self = Self(if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) });
+        max(a, b) -> Self = Self::of(if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) });
         /// The lesser; `other` if either is NaN or both are zero.
-        min(a, b) -> Self = Self(if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) });
+        min(a, b) -> Self = Self::of(if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) });
         /// `self < other`.
-        lt(a, b) -> Mask<S> = Mask(a.simd_lt(b));
+        lt(a, b) -> Mask<S> = Mask::of(a.simd_lt(b));
         /// `self <= other`.
-        le(a, b) -> Mask<S> = Mask(a.simd_le(b));
+        le(a, b) -> Mask<S> = Mask::of(a.simd_le(b));
         /// `self > other`.
-        gt(a, b) -> Mask<S> = Mask(a.simd_gt(b));
+        gt(a, b) -> Mask<S> = Mask::of(a.simd_gt(b));
         /// `self >= other`.
-        ge(a, b) -> Mask<S> = Mask(a.simd_ge(b));
+        ge(a, b) -> Mask<S> = Mask::of(a.simd_ge(b));
         /// `self == other`.
-        eq(a, b) -> Mask<S> = Mask(a.simd_eq(b));
+        eq(a, b) -> Mask<S> = Mask::of(a.simd_eq(b));
     }
 
     unary_methods! {
         /// The magnitude.
-        abs(a) -> Self = Self(a.abs());
+        abs(a) -> Self = Self::of(a.abs());
         /// The correctly rounded square root.
-        sqrt(a) -> Self = Self(a.sqrt());
+        sqrt(a) -> Self = Self::of(a.sqrt());
         /// Rounds down.
-        floor(a) -> Self = Self(a.floor());
+        floor(a) -> Self = Self::of(a.floor());
         /// Rounds up.
-        ceil(a) -> Self = Self(a.ceil());
+        ceil(a) -> Self = Self::of(a.ceil());
         /// Rounds towards zero.
-        trunc(a) -> Self = Self(a.trunc());
+        trunc(a) -> Self = Self::of(a.trunc());
         /// Rounds to the nearest integer, ties to even.
-        round(a) -> Self = Self(a.round_ties_even());
+        round(a) -> Self = Self::of(a.round_ties_even());
         /// Truncates. Levels disagree on NaN and overflow, so the caller rules those out or
         /// ignores such lanes.
-        to_int(a) -> I32<S> = I32(a.to_int());
+        to_int(a) -> I32<S> = I32::of(a.to_int());
         /// Truncates as Rust's `as` does: saturating, with NaN giving 0.
-        to_int_saturating(a) -> I32<S> = I32(a.to_int_precise());
+        to_int_saturating(a) -> I32<S> = I32::of(a.to_int_precise());
         /// The bit pattern. That of a NaN varies by processor: see [`Self::canonical`].
-        bits(a) -> I32<S> = I32(a.bitcast());
+        bits(a) -> I32<S> = I32::of(a.bitcast());
     }
 
     /// Limits to `low..=high`; NaN gives `low`.
@@ -100,7 +103,7 @@ impl<S: Isa> F32<S> {
     #[inline(always)]
     pub fn replace(self, mask: Mask<S>, then: impl Spread<Self>) -> Self {
         let then = then.spread();
-        leaf!(Self(mask.0.select(then.0, self.0)))
+        leaf!(Self::of(mask.raw().select(then.raw(), self.raw())))
     }
 
     /// Gives every NaN one bit pattern.

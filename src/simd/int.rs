@@ -1,12 +1,15 @@
 //! Sixteen `i32` lanes, which double as thirty-two 16-bit ones. Arithmetic wraps.
 
+use std::marker::PhantomData;
+
 use fearless_simd::{i16x32, i32x16, prelude::*, u16x32, u32x16};
 
-use super::{F32, Isa, Mask, Row, Spread, binary_methods, leaf, operators, unary_methods};
+use super::{F32, Isa, Mask, Row, Spread, binary_methods, leaf, operators, registers, unary_methods};
 
 /// Sixteen `i32` lanes.
 #[derive(Clone, Copy)]
-pub struct I32<S: Isa>(pub(super) i32x16<S>);
+pub struct I32<S: Isa>([i32; 16], PhantomData<S>);
+registers!(I32: i32x16);
 
 operators!(I32: Add add AddAssign add_assign, Sub sub SubAssign sub_assign,
     Mul mul MulAssign mul_assign, BitAnd bitand BitAndAssign bitand_assign,
@@ -31,7 +34,7 @@ impl<S: Isa> std::ops::Shl<u32> for I32<S> {
     type Output = Self;
     #[inline(always)]
     fn shl(self, count: u32) -> Self {
-        leaf!(Self(self.0 << count))
+        leaf!(Self::of(self.raw() << count))
     }
 }
 
@@ -39,7 +42,7 @@ impl<S: Isa> std::ops::Shr<u32> for I32<S> {
     type Output = Self;
     #[inline(always)]
     fn shr(self, count: u32) -> Self {
-        leaf!(Self(self.0 >> count))
+        leaf!(Self::of(self.raw() >> count))
     }
 }
 
@@ -57,7 +60,7 @@ impl<S: Isa> I32<S> {
     /// `value` in every lane.
     #[inline(always)]
     pub fn splat(value: i32) -> Self {
-        leaf!(Self(i32x16::splat(S::token_unchecked(), value)))
+        leaf!(Self::of(i32x16::splat(S::token_unchecked(), value)))
     }
 
     /// `value` in both halves of every lane.
@@ -69,7 +72,7 @@ impl<S: Isa> I32<S> {
     /// The given lanes.
     #[inline(always)]
     pub fn new(lanes: [i32; 16]) -> Self {
-        leaf!(Self(i32x16::simd_from(S::token_unchecked(), lanes)))
+        leaf!(Self::of(i32x16::simd_from(S::token_unchecked(), lanes)))
     }
 
     /// 0, 1, 2 and so on.
@@ -82,56 +85,56 @@ impl<S: Isa> I32<S> {
     #[inline(always)]
     pub fn load(words: &[u32]) -> Self {
         let words = &words[..16];
-        leaf!(Self(u32x16::from_slice(S::token_unchecked(), words).bitcast()))
+        leaf!(Self::of(u32x16::from_slice(S::token_unchecked(), words).bitcast()))
     }
 
     /// Overwrites the first sixteen of `words`.
     #[inline(always)]
     pub fn store(self, words: &mut [u32]) {
         let words = &mut words[..16];
-        leaf!(unsigned(self.0).store_slice(words));
+        leaf!(unsigned(self.raw()).store_slice(words));
     }
 
     binary_methods! {
         /// The greater.
-        max(a, b) -> Self = Self(a.max(b));
+        max(a, b) -> Self = Self::of(a.max(b));
         /// The lesser.
-        min(a, b) -> Self = Self(a.min(b));
+        min(a, b) -> Self = Self::of(a.min(b));
         /// The lesser, as unsigned numbers.
-        min_unsigned(a, b) -> Self = Self(unsigned(a).min(unsigned(b)).bitcast());
+        min_unsigned(a, b) -> Self = Self::of(unsigned(a).min(unsigned(b)).bitcast());
         /// `self < other`.
-        lt(a, b) -> Mask<S> = Mask(a.simd_lt(b));
+        lt(a, b) -> Mask<S> = Mask::of(a.simd_lt(b));
         /// `self > other`.
-        gt(a, b) -> Mask<S> = Mask(a.simd_gt(b));
+        gt(a, b) -> Mask<S> = Mask::of(a.simd_gt(b));
         /// `self == other`.
-        eq(a, b) -> Mask<S> = Mask(a.simd_eq(b));
+        eq(a, b) -> Mask<S> = Mask::of(a.simd_eq(b));
         /// `self < other`, as unsigned numbers: also a test for `0 <= self < other`.
-        below(a, b) -> Mask<S> = Mask(unsigned(a).simd_lt(unsigned(b)));
+        below(a, b) -> Mask<S> = Mask::of(unsigned(a).simd_lt(unsigned(b)));
         /// Shifts each lane left by its own count, modulo 32.
-        shl_each(a, b) -> Self = Self(a << (b & 31));
+        shl_each(a, b) -> Self = Self::of(a << (b & 31));
         /// Shifts each lane right by its own count, modulo 32, keeping the sign.
-        shr_each(a, b) -> Self = Self(a >> (b & 31));
+        shr_each(a, b) -> Self = Self::of(a >> (b & 31));
         /// Shifts each lane right by its own count, modulo 32, filling with zeros.
-        shr_unsigned_each(a, b) -> Self = Self((unsigned(a) >> unsigned(b & 31)).bitcast());
+        shr_unsigned_each(a, b) -> Self = Self::of((unsigned(a) >> unsigned(b & 31)).bitcast());
         /// Adds 16-bit halves.
-        add_halves(a, b) -> Self = Self((halves(a) + halves(b)).bitcast());
+        add_halves(a, b) -> Self = Self::of((halves(a) + halves(b)).bitcast());
         /// Subtracts 16-bit halves.
-        sub_halves(a, b) -> Self = Self((halves(a) - halves(b)).bitcast());
+        sub_halves(a, b) -> Self = Self::of((halves(a) - halves(b)).bitcast());
         /// Multiplies 16-bit halves, keeping the low 16 bits.
-        mul_halves(a, b) -> Self = Self((halves(a) * halves(b)).bitcast());
+        mul_halves(a, b) -> Self = Self::of((halves(a) * halves(b)).bitcast());
         /// The greater of each signed half.
-        max_halves(a, b) -> Self = Self(halves(a).max(halves(b)).bitcast());
+        max_halves(a, b) -> Self = Self::of(halves(a).max(halves(b)).bitcast());
         /// `low * other.low + high * other.high`, of signed halves.
-        dot_halves(a, b) -> Self = Self(halves(a).pairwise_dot_product(halves(b)));
+        dot_halves(a, b) -> Self = Self::of(halves(a).pairwise_dot_product(halves(b)));
     }
 
     unary_methods! {
         /// The magnitude.
-        abs(a) -> Self = Self(a.abs());
+        abs(a) -> Self = Self::of(a.abs());
         /// Converts to the nearest float.
-        to_float(a) -> F32<S> = F32(a.to_float());
+        to_float(a) -> F32<S> = F32::of(a.to_float());
         /// Reads the bits as floats.
-        as_float(a) -> F32<S> = F32(a.bitcast());
+        as_float(a) -> F32<S> = F32::of(a.bitcast());
         /// The lanes as memory.
         row(a) -> Row = Row(unsigned(a).to_array());
         /// The least lane.
@@ -139,21 +142,21 @@ impl<S: Isa> I32<S> {
         /// The greatest lane.
         greatest(a) -> i32 = a.reduce_max();
         /// The upper byte of each half, moved down.
-        high_bytes(a) -> Self = Self((a.bitcast::<u16x32<S>>() >> 8).bitcast());
+        high_bytes(a) -> Self = Self::of((a.bitcast::<u16x32<S>>() >> 8).bitcast());
         /// The lower byte of each half, moved up.
-        low_bytes_raised(a) -> Self = Self((halves(a) << 8).bitcast());
+        low_bytes_raised(a) -> Self = Self::of((halves(a) << 8).bitcast());
     }
 
     /// The lanes of both in turn: `self[0]`, `other[0]`, `self[1]` and so on.
     #[inline(always)]
     pub fn interleave(self, other: Self) -> [Self; 2] {
-        leaf!([Self(self.0.zip_low(other.0)), Self(self.0.zip_high(other.0))])
+        leaf!([Self::of(self.raw().zip_low(other.raw())), Self::of(self.raw().zip_high(other.raw()))])
     }
 
     /// Shifts right, filling with zeros.
     #[inline(always)]
     pub fn shr_unsigned(self, count: u32) -> Self {
-        leaf!(Self((unsigned(self.0) >> count).bitcast()))
+        leaf!(Self::of((unsigned(self.raw()) >> count).bitcast()))
     }
 
     /// Limits to `low..=high`.
@@ -166,7 +169,7 @@ impl<S: Isa> I32<S> {
     #[inline(always)]
     pub fn replace(self, mask: Mask<S>, then: impl Spread<Self>) -> Self {
         let then = then.spread();
-        leaf!(Self(mask.0.select(then.0, self.0)))
+        leaf!(Self::of(mask.raw().select(then.raw(), self.raw())))
     }
 
     /// Rearranges each quad: see [`Self::shuffle`].

@@ -6,7 +6,7 @@ use super::{I32, Isa, Spread, leaf, operators, unary_methods};
 
 /// Sixteen booleans.
 #[derive(Clone, Copy)]
-pub struct Mask<S: Isa>(pub(super) mask32x16<S>);
+pub struct Mask<S: Isa>(mask32x16<S>);
 
 operators!(Mask: BitAnd bitand BitAndAssign bitand_assign, BitOr bitor BitOrAssign bitor_assign,
     BitXor bitxor BitXorAssign bitxor_assign);
@@ -22,21 +22,31 @@ impl<S: Isa> std::ops::Not for Mask<S> {
     type Output = Self;
     #[inline(always)]
     fn not(self) -> Self {
-        leaf!(Self(!self.0))
+        leaf!(Self::of(!self.raw()))
     }
 }
 
 impl<S: Isa> Mask<S> {
+    #[inline(always)]
+    pub(super) fn of(raw: mask32x16<S>) -> Self {
+        Self(raw)
+    }
+
+    #[inline(always)]
+    pub(super) fn raw(self) -> mask32x16<S> {
+        self.0
+    }
+
     /// `value` in every lane.
     #[inline(always)]
     pub fn splat(value: bool) -> Self {
-        leaf!(Self(mask32x16::splat(S::token_unchecked(), value)))
+        leaf!(Self::of(mask32x16::splat(S::token_unchecked(), value)))
     }
 
     /// Lane i is bit i.
     #[inline(always)]
     pub fn from_bits(bits: u16) -> Self {
-        leaf!(Self(mask32x16::from_bitmask(S::token_unchecked(), bits.into())))
+        leaf!(Self::of(mask32x16::from_bitmask(S::token_unchecked(), bits.into())))
     }
 
     unary_methods! {
@@ -47,6 +57,6 @@ impl<S: Isa> Mask<S> {
         /// Whether every lane is set.
         all(a) -> bool = a.all_true();
         /// -1 where set, 0 elsewhere.
-        to_int(a) -> I32<S> = I32(a.to_vector());
+        to_int(a) -> I32<S> = I32::of(a.to_vector());
     }
 }

@@ -46,6 +46,50 @@ impl Row {
     }
 }
 
+/// Rows of indices that were clamped ahead of time, so that a gather can start at once.
+#[derive(Clone, Copy, Zeroable)]
+pub struct Clamped<const ROWS: usize> {
+    rows: [Row; ROWS],
+    /// No index is greater.
+    last: u32,
+}
+
+impl<const ROWS: usize> Clamped<ROWS> {
+    /// Indices of `count` words each, in a slice of `len` words.
+    #[inline(always)]
+    pub fn set<S: Isa>(&mut self, indices: [I32<S>; ROWS], count: usize, len: usize) {
+        self.last =
+            len.checked_sub(count).expect("a gather needs something to load").min(u32::MAX as usize) as u32;
+        for (row, indices) in self.rows.iter_mut().zip(indices) {
+            *row = indices.min_unsigned(self.last as i32).row();
+        }
+    }
+
+    #[inline(always)]
+    fn places<'a, const N: usize>(&'a self, row: usize, words: &'a [u32]) -> Places<'a, N> {
+        assert!(words.len().checked_sub(N).is_some_and(|last| self.last as usize <= last));
+        Places { words, indices: &self.rows[row] }
+    }
+
+    /// Sends for the word at one lane of one row.
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize, lane: usize, words: &[u32]) {
+        prefetch(words, self.rows[row].0[lane] as usize);
+    }
+
+    /// As [`gather`], with one of the rows.
+    #[inline(always)]
+    pub fn gather<S: Isa>(&self, row: usize, words: &[u32]) -> I32<S> {
+        leaf!(self.places::<1>(row, words).singles())
+    }
+
+    /// As [`gather_pairs`], with one of the rows.
+    #[inline(always)]
+    pub fn gather_pairs<S: Isa>(&self, row: usize, words: &[u32]) -> [I32<S>; 2] {
+        leaf!(self.places::<2>(row, words).pairs())
+    }
+}
+
 /// Sixteen places in a slice, each with `N` words after it.
 struct Places<'a, const N: usize> {
     words: &'a [u32],
@@ -63,9 +107,46 @@ impl<'a, const N: usize> Places<'a, N> {
     #[inline(always)]
     fn load<T: Pod>(&self, lane: usize) -> T {
         const { assert!(size_of::<T>() == N * 4) };
-        // SAFETY: `new` clamped every index to `words.len() - N`, `T` is `N` words long, and any
-        // bits are a valid `Pod`.
+        // SAFETY: both ways of making `Places` leave every index at most `words.len() - N`, `T` is
+        // `N` words long, and any bits are a valid `Pod`.
         unsafe { self.words.as_ptr().add(self.indices.0[lane] as usize).cast::<T>().read_unaligned() }
+    }
+}
+
+impl Places<'_, 1> {
+    #[inline(always)]
+    fn singles<S: Isa>(&self) -> I32<S> {
+        join(four!(|quad| u32x4::simd_from(
+            S::token_unchecked(),
+            four!(|lane| self.load::<u32>(quad * 4 + lane))
+        )))
+    }
+}
+
+impl Places<'_, 2> {
+    #[inline(always)]
+    fn pairs<S: Isa>(&self) -> [I32<S>; 2] {
+        macro_rules! two_lanes {
+            ($first:expr) => {
+                join(four!(|quad| {
+                    let pair = [self.load(quad * 4 + $first), self.load(quad * 4 + $first + 1)];
+                    u64x2::simd_from(S::token_unchecked(), pair).bitcast()
+                }))
+            };
+        }
+        let (front, back): (I32<S>, I32<S>) = (two_lanes!(0), two_lanes!(2));
+        [front.shuffle::<0x88>(back), front.shuffle::<0xdd>(back)]
+    }
+}
+
+/// Starts bringing an item into cache. Its index need not be in range.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    let _address = items.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and never faults, and every x86-64 processor has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
 }
 
@@ -88,39 +169,19 @@ fn through_memory(row: &Row) -> &Row {
 
 #[inline(always)]
 fn join<S: Isa>(quads: [u32x4<S>; 4]) -> I32<S> {
-    I32(quads[0].combine(quads[1]).combine(quads[2].combine(quads[3])).bitcast())
+    I32::of(quads[0].combine(quads[1]).combine(quads[2].combine(quads[3])).bitcast())
 }
 
 /// `words[index]` for each lane. An index past the end reads the last word.
 #[inline(always)]
 pub fn gather<S: Isa>(words: &[u32], indices: I32<S>) -> I32<S> {
-    leaf!({
-        let mut storage = Row::ZERO;
-        let places = Places::<1>::new(words, indices, &mut storage);
-        join(four!(|quad| u32x4::simd_from(
-            S::token_unchecked(),
-            four!(|lane| places.load::<u32>(quad * 4 + lane))
-        )))
-    })
+    leaf!(Places::<1>::new(words, indices, &mut Row::default()).singles())
 }
 
 /// `words[index]` and `words[index + 1]` for each lane.
 #[inline(always)]
 pub fn gather_pairs<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 2] {
-    leaf!({
-        let mut storage = Row::ZERO;
-        let places = Places::<2>::new(words, indices, &mut storage);
-        macro_rules! two_lanes {
-            ($first:expr) => {
-                join(four!(|quad| {
-                    let pair = [places.load(quad * 4 + $first), places.load(quad * 4 + $first + 1)];
-                    u64x2::simd_from(S::token_unchecked(), pair).bitcast()
-                }))
-            };
-        }
-        let (front, back): (I32<S>, I32<S>) = (two_lanes!(0), two_lanes!(2));
-        [front.shuffle::<0x88>(back), front.shuffle::<0xdd>(back)]
-    })
+    leaf!(Places::<2>::new(words, indices, &mut Row::default()).pairs())
 }
 
 /// Swaps the roles of vector and lane within each quad.
@@ -147,6 +208,12 @@ pub fn gather_slots<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 4] {
             places.load::<Slot>(quad * 4 + lane)
         )))))
     })
+}
+
+/// Sixteen slots, one for each lane.
+#[inline(always)]
+pub fn load_slots<S: Isa>(slots: &[Slot; 16]) -> [I32<S>; 4] {
+    transpose(four!(|lane| join_quads(four!(|quad| &slots[quad * 4 + lane]))))
 }
 
 /// One slot for each quad.

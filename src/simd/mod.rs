@@ -17,13 +17,19 @@ pub use float::F32;
 pub use int::I32;
 pub use level::{Cpu, Isa, SimdLevel, tokens};
 pub use mask::Mask;
-pub use memory::{Row, Slot, gather, gather_pairs, gather_slots, join_quads, scatter_slots, store_quads};
+pub use memory::{
+    Clamped, Row, Slot, gather, gather_pairs, gather_slots, join_quads, load_slots, prefetch, scatter_slots,
+    store_quads,
+};
 pub use regions::{Region, Regions};
 
 pub(crate) use level::dispatch;
 
 /// Lanes in a vector: four 2x2 quads of pixels, or sixteen vertices or primitives.
 pub const LANES: usize = 16;
+
+/// The most vectors of pixels that go through each stage together.
+pub const RUN: usize = 16;
 
 /// A vector, or a scalar that stands for one.
 pub trait Spread<V> {
@@ -69,6 +75,25 @@ macro_rules! leaf {
 }
 pub(crate) use leaf;
 
+/// Converts between a type's array and `fearless_simd`'s vector. Holding the vector itself would
+/// align the type to 64 bytes, and the padding that an `Option` of it then has keeps it out of registers.
+macro_rules! registers {
+    ($type:ident: $vector:ident) => {
+        impl<S: Isa> $type<S> {
+            #[inline(always)]
+            pub(super) fn of(raw: $vector<S>) -> Self {
+                Self(raw.to_array(), PhantomData)
+            }
+
+            #[inline(always)]
+            pub(super) fn raw(self) -> $vector<S> {
+                $vector::simd_from(S::token_unchecked(), self.0)
+            }
+        }
+    };
+}
+use registers;
+
 /// Implements operators, and their assigning forms, for any right side that spreads to the type.
 macro_rules! operators {
     ($type:ident: $($trait:ident $method:ident $assign_trait:ident $assign:ident),*) => {$(
@@ -77,7 +102,7 @@ macro_rules! operators {
             #[inline(always)]
             fn $method(self, other: R) -> Self {
                 let other = other.spread();
-                leaf!(Self(std::ops::$trait::$method(self.0, other.0)))
+                leaf!(Self::of(std::ops::$trait::$method(self.raw(), other.raw())))
             }
         }
         impl<S: Isa, R: Spread<Self>> std::ops::$assign_trait<R> for $type<S> {
@@ -103,7 +128,7 @@ macro_rules! binary_methods {
         $(#[$doc])*
         #[inline(always)]
         pub fn $name(self, other: impl Spread<Self>) -> $out {
-            let ($a, $b) = (self.0, other.spread().0);
+            let ($a, $b) = (self.raw(), other.spread().raw());
             leaf!($body)
         }
     )*};
@@ -116,7 +141,7 @@ macro_rules! unary_methods {
         $(#[$doc])*
         #[inline(always)]
         pub fn $name(self) -> $out {
-            let $a = self.0;
+            let $a = self.raw();
             leaf!($body)
         }
     )*};

@@ -69,8 +69,8 @@ impl<S: Isa> I32<S> {
                 bytes
             },
         );
-        let low = leaf!(Self(self.0.swizzle_dyn_within_blocks(bytes.0.to_bytes())));
-        let high = leaf!(Self(other.0.swizzle_dyn_within_blocks(bytes.0.to_bytes())));
+        let low = leaf!(Self::of(self.raw().swizzle_dyn_within_blocks(bytes.raw().to_bytes())));
+        let high = leaf!(Self::of(other.raw().swizzle_dyn_within_blocks(bytes.raw().to_bytes())));
         low.replace(Mask::from_bits(0xcccc), high)
     }
 
@@ -87,9 +87,9 @@ impl<S: Isa> I32<S> {
     #[cfg_attr(target_arch = "x86_64", allow(dead_code))]
     fn portable_mul_high_halves(self, other: Self) -> Self {
         leaf!({
-            let (a, b): (u16x32<S>, u16x32<S>) = (self.0.bitcast(), other.0.bitcast());
+            let (a, b): (u16x32<S>, u16x32<S>) = (self.raw().bitcast(), other.raw().bitcast());
             let (low, high) = a.widening_mul(b);
-            Self((low >> 16).narrow(high >> 16).bitcast())
+            Self::of((low >> 16).narrow(high >> 16).bitcast())
         })
     }
 
@@ -126,7 +126,7 @@ impl<S: Isa> I32<S> {
         match S::CPU.level() {
             SimdLevel::Avx512 => {
                 let mask = Mask::<S>::from_bits(bits);
-                return leaf!(Self(self.0.compress(mask.0))).store(words);
+                return leaf!(Self::of(self.raw().compress(mask.raw()))).store(words);
             }
             SimdLevel::Avx2 => {
                 let [low, high] = bits.to_le_bytes();

@@ -63,6 +63,15 @@ impl Region<'_> {
         self.height
     }
 
+    /// Sends for a row, if the tile has it.
+    #[inline(always)]
+    pub fn prefetch(&mut self, y: usize) {
+        if y < self.height {
+            let row = self.row(y);
+            (0..=row.len()).step_by(16).for_each(|x| super::prefetch(row, x));
+        }
+    }
+
     /// One row of the tile.
     #[inline(always)]
     pub fn row(&mut self, y: usize) -> &mut [[u8; 4]] {

@@ -1,7 +1,8 @@
 //! From texture coordinates to texel indices and 8-bit weights (Direct3D 11.3, 7.18.6 to 7.18.9).
 
+use super::storage::stride;
 use super::{AddressMode, Texture};
-use crate::simd::{F32, I32, Isa, Mask, four};
+use crate::simd::{F32, I32, Isa, Mask};
 
 /// The greatest float below 1. Times any size, it still rounds to less than that size.
 const ALMOST_ONE: f32 = 1.0 - f32::EPSILON / 2.0;
@@ -35,23 +36,30 @@ pub(super) struct Levels<S: Isa> {
 }
 
 impl<S: Isa> Levels<S> {
-    /// One level in every lane.
     #[inline(always)]
-    pub fn uniform(texture: &Texture, level: usize) -> Self {
-        let table = texture.table();
-        let [width, height, stride, offset] = four!(|i| I32::splat(
-            [&table.width, &table.height, &table.stride, &table.offset][i].int_at(level)
-        ));
-        Self { width, height, stride, offset }
+    fn new(width: I32<S>, height: I32<S>, offset: I32<S>) -> Self {
+        Self { width, height, stride: stride!(width), offset }
+    }
+
+    /// The top level in every lane.
+    #[inline(always)]
+    pub fn top(texture: &Texture) -> Self {
+        Self::new(I32::splat(texture.width() as i32), I32::splat(texture.height() as i32), I32::splat(0))
     }
 
     /// Each lane's own level, which must exist.
     #[inline(always)]
     pub fn each(texture: &Texture, level: I32<S>) -> Self {
-        let table = texture.table();
-        let [width, height, stride, offset] =
-            four!(|i| level.look_up([&table.width, &table.height, &table.stride, &table.offset][i]));
-        Self { width, height, stride, offset }
+        let (width, height) = (halved(texture.width(), level), halved(texture.height(), level));
+        Self::new(width, height, level.look_up(&texture.table().offset))
+    }
+
+    /// The level after this one, in a texture whose levels all have this many layers.
+    #[inline(always)]
+    pub fn next(self, layers: Option<i32>) -> Self {
+        let layer = self.height.dot_halves(self.stride);
+        let offset = self.offset + if let Some(layers) = layers { layer * layers } else { layer };
+        Self::new((self.width >> 1).max(1), (self.height >> 1).max(1), offset)
     }
 
     /// Where a row of the first layer starts.
@@ -66,6 +74,12 @@ impl<S: Isa> Levels<S> {
     pub fn layer(self, layer: I32<S>) -> I32<S> {
         layer * self.height.dot_halves(self.stride)
     }
+}
+
+/// `size >> times`, but at least 1. Not every level can shift each lane apart, but all can lower an exponent.
+#[inline(always)]
+fn halved<S: Isa>(size: u32, times: I32<S>) -> I32<S> {
+    (F32::splat(size as f32).bits() - (times << 23)).as_float().max(1.0).to_int()
 }
 
 /// The two texels that a linear filter reads along one axis.

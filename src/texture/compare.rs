@@ -52,4 +52,10 @@ impl RangeTest {
     pub(crate) fn passes<S: Isa>(self, new: I32<S>, stored: I32<S>) -> Mask<S> {
         (new - stored - self.start).below(self.length)
     }
+
+    /// [`Self::passes`] for one pair.
+    #[inline(always)]
+    pub(crate) fn passes_one(self, new: u32, stored: u32) -> bool {
+        new.wrapping_sub(stored).wrapping_sub(self.start as u32) < self.length as u32
+    }
 }

@@ -17,6 +17,17 @@ pub(super) struct Line<S: Isa> {
     pub u: F32<S>,
     pub v: F32<S>,
     pub taps: F32<S>,
+    /// One over that.
+    spacing: F32<S>,
+}
+
+impl<S: Isa> Line<S> {
+    /// Where a tap lies. A lane with one tap gets the bits that it would with no line.
+    #[inline(always)]
+    pub fn place(&self, [u, v]: [F32<S>; 2], tap: i32) -> [F32<S>; 2] {
+        let (offset, spreads) = (self.spacing * (tap as f32 + 0.5) - 0.5, self.taps.gt(1.0));
+        [u.replace(spreads, u + self.u * offset), v.replace(spreads, v + self.v * offset)]
+    }
 }
 
 /// `log2(sqrt(squared))`, within 1/2000 and exact at powers of two. NaN counts as huge.
@@ -35,22 +46,25 @@ pub(super) fn coarse_steps<S: Isa>(value: F32<S>) -> [F32<S>; 2] {
     [step.within_quads::<0x55>(), step.within_quads::<0xaa>()]
 }
 
+/// The squared length in texels of the longer of the [`coarse_steps`], with both found at once.
+#[inline(always)]
+pub(super) fn longer_step_squared<S: Isa>([u, v]: [F32<S>; 2], size: [f32; 2]) -> F32<S> {
+    let (du, dv) = ((u - u.within_quads::<0x00>()) * size[0], (v - v.within_quads::<0x00>()) * size[1]);
+    let squared = du * du + dv * dv;
+    squared.within_quads::<0x55>().max(squared.within_quads::<0xaa>())
+}
+
 impl<S: Isa> Footprint<S> {
-    /// [`Self::isotropic`] of the [`coarse_steps`] in 2D, with both lengths found at once.
+    /// One tap, from a level whose texels have this squared length.
     #[inline(always)]
-    pub fn of_quads(u: F32<S>, v: F32<S>, size: [f32; 3]) -> Self {
-        let (du, dv) = ((u - u.within_quads::<0x00>()) * size[0], (v - v.within_quads::<0x00>()) * size[1]);
-        let squared = du * du + dv * dv;
-        Self {
-            lod: log2_of_root(squared.within_quads::<0x55>().max(squared.within_quads::<0xaa>())),
-            line: None,
-        }
+    pub fn of_squared(squared: F32<S>) -> Self {
+        Self { lod: log2_of_root(squared), line: None }
     }
 
     /// One tap, from a level whose texels are as long as the longer step.
     #[inline(always)]
     pub fn isotropic(across: [F32<S>; 3], down: [F32<S>; 3], size: [f32; 3]) -> Self {
-        Self { lod: log2_of_root(squared_texels(across, size).max(squared_texels(down, size))), line: None }
+        Self::of_squared(squared_texels(across, size).max(squared_texels(down, size)))
     }
 
     /// Up to `most` taps, from a level whose texels are as long as the footprint is wide.
@@ -63,8 +77,12 @@ impl<S: Isa> Footprint<S> {
         // Taps need be no closer than a texel, and a ratio just over a whole number earns no more.
         let taps = (ratio.min(squared.sqrt()) - 1.0 / 64.0).ceil().clamp(1.0, most);
         let is_across = across_squared.gt(down_squared);
-        let line =
-            Line { u: down[0].replace(is_across, across[0]), v: down[1].replace(is_across, across[1]), taps };
+        let line = Line {
+            u: down[0].replace(is_across, across[0]),
+            v: down[1].replace(is_across, across[1]),
+            taps,
+            spacing: taps.recip(),
+        };
         let line = if taps.gt(1.0).any() { Some(line) } else { None };
         Self { lod: log2_of_root(squared / (ratio * ratio)), line }
     }

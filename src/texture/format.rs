@@ -156,26 +156,29 @@ pub(super) fn widen<S: Isa, const SRGB: bool>(halves: I32<S>) -> [I32<S>; 3] {
 
 /// Turns sums of [`widen`]ed channels, weighted by [`WEIGHT_SUM`] in all, into 0..=1.
 #[inline(always)]
-pub(super) fn normalize<S: Isa, const SRGB: bool>(sums: [F32<S>; 4]) -> [F32<S>; 4] {
+pub(super) fn normalize<S: Isa, const SRGB: bool>(sums: [I32<S>; 4]) -> [F32<S>; 4] {
     four!(|i| {
         let white = if SRGB && i < 3 { srgb::WHITE } else { 255 };
-        sums[i] * (1.0 / (white * WEIGHT_SUM) as f32)
+        sums[i].to_float() * (1.0 / (white * WEIGHT_SUM) as f32)
     })
 }
 
-/// The channels of one texel a lane, with the full weight.
+/// The reverse of [`pack_bytes`].
 #[inline(always)]
-pub(super) fn weigh_whole<S: Isa, const SRGB: bool>(texels: I32<S>) -> [F32<S>; 4] {
-    let [red_blue, green, alpha] = widen::<S, SRGB>(texels);
-    let (low, high) = (WEIGHT_SUM, WEIGHT_SUM << 16);
-    let sums =
-        [red_blue.dot_halves(low), green.dot_halves(low), red_blue.dot_halves(high), alpha.dot_halves(high)];
-    four!(|i| sums[i].to_float())
+pub(crate) fn unpack_bytes<S: Isa>(texels: I32<S>) -> [F32<S>; 4] {
+    four!(|i| (texels.shr_unsigned(i as u32 * 8) & 255).to_float())
+}
+
+/// The channels of one texel a lane, times a weight.
+#[inline(always)]
+pub(super) fn weigh<S: Isa, const SRGB: bool>(texels: I32<S>, weight: I32<S>) -> [I32<S>; 4] {
+    let ([red_blue, green, alpha], high) = (widen::<S, SRGB>(texels), weight << 16);
+    [red_blue.dot_halves(weight), green.dot_halves(weight), red_blue.dot_halves(high), alpha.dot_halves(high)]
 }
 
 #[inline(always)]
-fn decode_bytes<S: Isa, const SRGB: bool>(texels: I32<S>) -> [F32<S>; 4] {
-    normalize::<S, SRGB>(weigh_whole::<S, SRGB>(texels))
+pub(super) fn decode_bytes<S: Isa, const SRGB: bool>(texels: I32<S>) -> [F32<S>; 4] {
+    normalize::<S, SRGB>(weigh::<S, SRGB>(texels, I32::splat(WEIGHT_SUM)))
 }
 
 /// The half-precision float in the low 16 bits.

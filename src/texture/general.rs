@@ -1,8 +1,9 @@
 //! The filter for whatever the packed one does not take: floats, depth, borders, volumes and cubes.
 
-use super::address::{Levels, Taps, nearest, taps};
+use super::address::{Levels, Taps, fold, nearest, taps};
 use super::cube::Face;
-use super::lookup::{LevelFilter, Texels};
+use super::footprint::Line;
+use super::lookup::{Choice, Texels};
 use super::{AddressMode, Dimension, Format, RangeTest, Texture};
 use crate::simd::{F32, I32, Isa, Mask, four, gather};
 
@@ -19,7 +20,7 @@ impl Texture {
     }
 }
 
-/// Filters one level of any texture.
+/// Filters any texture.
 pub(super) struct General<'a, S: Isa> {
     pub texture: &'a Texture,
     /// All `Border` for a cube, whose taps may leave the face.
@@ -110,7 +111,36 @@ fn mix<S: Isa>(from: [F32<S>; 4], to: [F32<S>; 4], weight: I32<S>) -> [F32<S>; 4
     four!(|i| from[i].replace(used, from[i].lerp(to[i], share)))
 }
 
-impl<S: Isa> LevelFilter<S> for General<'_, S> {
+impl<S: Isa> General<'_, S> {
+    /// The mean, over the taps of a line, of the chosen levels.
+    #[inline(always)]
+    pub fn read(&self, at: [F32<S>; 3], line: Option<Line<S>>, choice: Choice<S>) -> [F32<S>; 4] {
+        let blends = choice.share.gt(0);
+        let mut colors = [self.border; 2];
+        for (color, level) in colors[..1 + usize::from(blends.any())]
+            .iter_mut()
+            .zip([choice.fine, choice.fine - blends.to_int()])
+        {
+            let levels = Levels::each(self.texture, level);
+            // Adding to -0 changes no value, so a lane with one tap gets the bits that it would alone.
+            *color = [F32::splat(-0.0); 4];
+            let count = if let Some(line) = line { line.taps } else { F32::splat(1.0) };
+            for tap in 0..if line.is_some() { count.to_int().greatest() } else { 1 } {
+                let [u, v] =
+                    if let Some(line) = line { line.place([at[0], at[1]], tap) } else { [at[0], at[1]] };
+                let folded =
+                    [fold(u, self.address[0]), fold(v, self.address[1]), fold(at[2], self.address[2])];
+                let part = self.filter(level, levels, folded, choice.texels);
+                *color = four!(|i| color[i].replace(count.gt(tap as f32), color[i] + part[i]));
+            }
+            if line.is_some() {
+                *color = four!(|i| color[i] / count);
+            }
+        }
+        mix(colors[0], colors[1], choice.share)
+    }
+
+    /// One level, at folded coordinates.
     #[inline(always)]
     fn filter(
         &self,
@@ -140,10 +170,5 @@ impl<S: Isa> LevelFilter<S> for General<'_, S> {
             *slice = self.bilinear(levels, layers, x, y, z);
         }
         mix(slices[0], slices[1], z.weight)
-    }
-
-    #[inline(always)]
-    fn finish(&self, sums: [F32<S>; 4]) -> [F32<S>; 4] {
-        sums
     }
 }

@@ -2,12 +2,12 @@
 //!
 //! This is compiled here, once for each SIMD level, and not into each shader.
 
-use super::address::{Levels, fold};
+use super::address::Levels;
 use super::cube::Face;
-use super::footprint::{Footprint, coarse_steps};
+use super::footprint::{Footprint, coarse_steps, longer_step_squared};
 use super::general::{General, border_color};
-use super::packed::Packed;
-use super::{AddressMode, Dimension, Filter, Format, RangeTest, Sampler, Texture};
+use super::packed::TapList;
+use super::{AddressMode, Dimension, Filter, RangeTest, Sampler, Texture};
 use crate::simd::{Cpu, F32, I32, Isa, Mask, Row, dispatch, four};
 
 /// Where the level of detail comes from.
@@ -43,44 +43,44 @@ pub(super) enum Texels<S: Isa> {
     },
 }
 
-/// Reads one mip level.
-pub(super) trait LevelFilter<S: Isa> {
-    /// The colour at folded coordinates, in a unit of the filter's choosing.
-    fn filter(&self, level: I32<S>, levels: Levels<S>, at: [F32<S>; 3], texels: Texels<S>) -> [F32<S>; 4];
-
-    /// Converts from that unit.
-    fn finish(&self, sums: [F32<S>; 4]) -> [F32<S>; 4];
+/// The one or two mip levels that each lane reads.
+#[derive(Clone, Copy)]
+pub(super) struct Choice<S: Isa> {
+    pub fine: I32<S>,
+    /// The next level's share, in 256ths.
+    pub share: I32<S>,
+    pub texels: Texels<S>,
 }
 
 impl Lookup<'_> {
-    /// The colour in each lane.
-    #[inline(never)]
-    pub(crate) fn run(&self, cpu: Cpu, arguments: &[Row], color: &mut [Row; 4]) {
-        let (format, address) = (self.texture.format(), self.sampler.address);
-        let is_packed = format.is_bytes()
+    /// Fills in the colours of several vectors, whose arguments follow one another.
+    ///
+    /// `same_arguments` promises that they are those of the last call with these taps.
+    pub(crate) fn run(
+        &self,
+        cpu: Cpu,
+        arguments: &[Row],
+        colors: &mut [[Row; 4]],
+        taps: &mut TapList,
+        same_arguments: bool,
+    ) {
+        let address = self.sampler.address;
+        let is_packed = self.texture.format().is_bytes()
             && matches!(self.texture.shape().dimension, Dimension::Flat | Dimension::Array)
             && address[0] != AddressMode::Border
             && address[1] != AddressMode::Border;
-        match (is_packed, format == Format::Rgba8Srgb) {
-            (true, true) => dispatch!(cpu, S => self.packed::<S, true>(arguments, color)),
-            (true, false) => dispatch!(cpu, S => self.packed::<S, false>(arguments, color)),
-            (false, _) => dispatch!(cpu, S => self.general::<S>(arguments, color)),
+        let vectors = arguments.chunks_exact(arguments.len() / colors.len());
+        if !same_arguments {
+            taps.forget();
         }
-    }
-
-    #[inline(always)]
-    fn packed<S: Isa, const SRGB: bool>(&self, arguments: &[Row], color: &mut [Row; 4]) {
-        let filter = Packed::<S, SRGB>::new(self.texture, self.sampler.address, self.layer(arguments));
-        let at = [arguments[0].float(), arguments[1].float(), F32::splat(0.0)];
-        let address = [self.sampler.address[0], self.sampler.address[1], AddressMode::Clamp];
-        let sums = if self.sampler.needs_detail(self.texture) {
-            self.through_levels(&filter, at, address, self.footprint(arguments, None))
+        if is_packed {
+            taps.plan(cpu, self, vectors);
+            taps.filter(cpu, self.texture, colors);
         } else {
-            let levels = Levels::uniform(self.texture, 0);
-            filter.filter(I32::splat(0), levels, fold_all(at, address), texels_of(self.sampler.mag_filter))
-        };
-        let channels = filter.finish(sums);
-        *color = four!(|i| channels[i].row());
+            dispatch!(cpu, S => for (arguments, color) in vectors.zip(colors) {
+                self.general::<S>(arguments, color);
+            });
+        }
     }
 
     #[inline(always)]
@@ -110,7 +110,7 @@ impl Lookup<'_> {
         } else {
             Footprint { lod: F32::splat(f32::MIN), line: None }
         };
-        let channels = self.through_levels(&filter, at, filter.address, footprint);
+        let channels = filter.read(at, footprint.line, self.choose_levels(footprint.lod));
         *color = four!(|i| channels[i].row());
     }
 
@@ -126,7 +126,7 @@ impl Lookup<'_> {
     }
 
     #[inline(always)]
-    fn layer<S: Isa>(&self, arguments: &[Row]) -> Option<I32<S>> {
+    pub(super) fn layer<S: Isa>(&self, arguments: &[Row]) -> Option<I32<S>> {
         let shape = self.texture.shape();
         if shape.dimension != Dimension::Array {
             return None;
@@ -134,8 +134,16 @@ impl Lookup<'_> {
         Some(arguments[2].float().clamp(0.0, (shape.layers - 1) as f32).round().to_int())
     }
 
+    /// Whether it is the usual read: of a flat texture, with one linear tap, at the level that suits the pixel.
+    pub(super) fn is_plain(&self) -> bool {
+        self.detail == Detail::Implicit
+            && self.texture.shape().dimension == Dimension::Flat
+            && (self.sampler.min_filter, self.sampler.mag_filter, self.sampler.max_anisotropy)
+                == (Filter::Linear, Filter::Linear, 1)
+    }
+
     #[inline(always)]
-    fn footprint<S: Isa>(&self, arguments: &[Row], face: Option<Face<S>>) -> Footprint<S> {
+    pub(super) fn footprint<S: Isa>(&self, arguments: &[Row], face: Option<Face<S>>) -> Footprint<S> {
         let (shape, count) = (self.texture.shape(), self.coordinate_count());
         let is_planar = matches!(shape.dimension, Dimension::Flat | Dimension::Array);
         let depth = if shape.dimension == Dimension::Volume { shape.layers as f32 } else { 0.0 };
@@ -145,7 +153,7 @@ impl Lookup<'_> {
         let mut footprint = match self.detail {
             Detail::Level => Footprint { lod: arguments[count].float(), line: None },
             Detail::Implicit | Detail::Bias if is_planar && !is_anisotropic => {
-                Footprint::of_quads(at[0], at[1], size)
+                Footprint::of_squared(longer_step_squared([at[0], at[1]], [size[0], size[1]]))
             }
             _ => {
                 let (mut across, mut down) = (at, at);
@@ -172,17 +180,10 @@ impl Lookup<'_> {
         footprint
     }
 
-    /// The mean, over the footprint's taps, of the one or two levels that it selects.
     #[inline(always)]
-    fn through_levels<S: Isa>(
-        &self,
-        filter: &impl LevelFilter<S>,
-        at: [F32<S>; 3],
-        address: [AddressMode; 3],
-        footprint: Footprint<S>,
-    ) -> [F32<S>; 4] {
+    pub(super) fn choose_levels<S: Isa>(&self, lod: F32<S>) -> Choice<S> {
         let sampler = self.sampler;
-        let lod = (footprint.lod + sampler.mip_lod_bias).min(sampler.max_lod).max(sampler.min_lod);
+        let lod = (lod + sampler.mip_lod_bias).min(sampler.max_lod).max(sampler.min_lod);
         let texels = match (sampler.min_filter, sampler.mag_filter) {
             (Filter::Linear, Filter::Point) => Texels::Around { point: Some(lod.le(0.0)) },
             (Filter::Point, Filter::Linear) => Texels::Around { point: Some(lod.gt(0.0)) },
@@ -194,57 +195,13 @@ impl Lookup<'_> {
         } else {
             (lod * 256.0).to_int()
         };
-        let (fine, share) = (fixed >> 8, (fixed & 255).to_float() * (1.0 / 256.0));
-        let blends = share.gt(0.0);
-
-        let mut color = self.along(filter, fine, at, address, footprint, texels);
-        if blends.any() {
-            let coarse = self.along(filter, fine - blends.to_int(), at, address, footprint, texels);
-            color = four!(|i| color[i].replace(blends, color[i].lerp(coarse[i], share)));
-        }
-        color
-    }
-
-    /// The mean of one level over the footprint's taps.
-    #[inline(always)]
-    fn along<S: Isa>(
-        &self,
-        filter: &impl LevelFilter<S>,
-        level: I32<S>,
-        at: [F32<S>; 3],
-        address: [AddressMode; 3],
-        footprint: Footprint<S>,
-        texels: Texels<S>,
-    ) -> [F32<S>; 4] {
-        let levels = Levels::each(self.texture, level);
-        let Some(line) = footprint.line else {
-            return filter.filter(level, levels, fold_all(at, address), texels);
-        };
-        let (spacing, spreads) = (line.taps.recip(), line.taps.gt(1.0));
-        // Adding to -0 changes no value, so a lane with one tap gets the bits that it would alone.
-        let mut sum = [F32::splat(-0.0); 4];
-        for tap in 0..line.taps.to_int().greatest() {
-            let offset = spacing * (tap as f32 + 0.5) - 0.5;
-            let (u, v) = (
-                at[0].replace(spreads, at[0] + line.u * offset),
-                at[1].replace(spreads, at[1] + line.v * offset),
-            );
-            let part = filter.filter(level, levels, fold_all([u, v, at[2]], address), texels);
-            let counts = line.taps.gt(tap as f32);
-            sum = four!(|i| sum[i].replace(counts, sum[i] + part[i]));
-        }
-        four!(|i| sum[i] / line.taps)
+        Choice { fine: fixed >> 8, share: fixed & 255, texels }
     }
 }
 
 #[inline(always)]
-fn texels_of<S: Isa>(filter: Filter) -> Texels<S> {
+pub(super) fn texels_of<S: Isa>(filter: Filter) -> Texels<S> {
     if filter == Filter::Point { Texels::Nearest } else { Texels::Around { point: None } }
-}
-
-#[inline(always)]
-fn fold_all<S: Isa>(at: [F32<S>; 3], address: [AddressMode; 3]) -> [F32<S>; 3] {
-    [fold(at[0], address[0]), fold(at[1], address[1]), fold(at[2], address[2])]
 }
 
 impl Texture {

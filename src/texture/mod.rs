@@ -13,6 +13,7 @@ mod general;
 mod lookup;
 mod mips;
 mod packed;
+mod planner;
 mod sampler;
 mod shape;
 pub(crate) mod srgb;
@@ -26,6 +27,7 @@ pub use shape::{Dimension, MAX_LAYERS, MAX_SIZE, Shape};
 pub use storage::Texture;
 
 pub(crate) use compare::RangeTest;
-pub(crate) use format::quantize_depth;
+pub(crate) use format::{pack_bytes, quantize_depth, unpack_bytes};
 pub use lookup::{Detail, Lookup};
+pub(crate) use packed::TapList;
 pub(crate) use storage::Level;

@@ -1,72 +1,121 @@
-//! The quick filter, for 8-bit textures with no border: it works on 16-bit halves of lanes.
+//! The quick filter, for 8-bit textures with no border.
+//!
+//! It lists the taps of many vectors first, and then fetches and weighs them all. Neither loop
+//! waits on the one before, so cache misses overlap; and textures of one shape share the list.
 
-use super::address::{Levels, nearest, taps};
-use super::format::{WEIGHT_SUM, normalize, weigh_whole, widen};
-use super::lookup::{LevelFilter, Texels};
-use super::{AddressMode, Texture};
-use crate::simd::{F32, I32, Isa, four, gather, gather_pairs};
+use std::slice::ChunksExact;
 
-/// Filters one level of a flat texture or an array.
-pub(super) struct Packed<'a, S: Isa, const SRGB: bool> {
-    words: &'a [u32],
-    address: [AddressMode; 3],
-    layer: Option<I32<S>>,
+use super::format::{decode_bytes, normalize, weigh, widen};
+use super::planner::{Found, Planner, Tap};
+use super::{Detail, Filter, Format, Lookup, Sampler, Shape, Texture};
+use crate::pile::Pile;
+use crate::simd::{Cpu, I32, Isa, Row, dispatch, four};
+
+/// Texels are sent for this many taps before they are needed.
+const LOOK_AHEAD: usize = 4;
+
+/// The taps of some vectors.
+#[derive(Default)]
+pub(crate) struct TapList {
+    taps: Pile<Tap>,
+    /// Where each vector's taps end.
+    ends: Pile<u32>,
+    /// What, beside the arguments, the taps depend on.
+    planned_for: Option<(Shape, u32, Sampler, Detail)>,
+    kind: Kind,
+    found: Box<Found>,
 }
 
-impl<'a, S: Isa, const SRGB: bool> Packed<'a, S, SRGB> {
-    #[inline(always)]
-    pub fn new(texture: &'a Texture, address: [AddressMode; 3], layer: Option<I32<S>>) -> Self {
-        Self { words: texture.plane(0, 0), address, layer }
-    }
-
-    /// The weighted channels of the pair of texels at each index. `weights` holds the left one's
-    /// in its low half.
-    #[inline(always)]
-    fn weigh_pairs(&self, indices: I32<S>, weights: I32<S>) -> [I32<S>; 4] {
-        let [left, right] = gather_pairs(self.words, indices);
-        let [red, green, _] = widen::<S, SRGB>(left & 0xffff | right << 16);
-        let [blue, _, alpha] = widen::<S, SRGB>(left.shr_unsigned(16) | right & !0xffff);
-        four!(|i| [red, green, blue, alpha][i].dot_halves(weights))
-    }
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Kind {
+    /// One texel for each vector, with no weights.
+    Whole,
+    Single,
+    #[default]
+    Square,
 }
 
-impl<S: Isa, const SRGB: bool> LevelFilter<S> for Packed<'_, S, SRGB> {
-    #[inline(always)]
-    fn filter(
-        &self,
-        _: I32<S>,
-        mut levels: Levels<S>,
-        [u, v, _]: [F32<S>; 3],
-        texels: Texels<S>,
-    ) -> [F32<S>; 4] {
-        if let Some(layer) = self.layer {
-            levels.offset += levels.layer(layer);
+impl TapList {
+    pub(super) fn forget(&mut self) {
+        self.planned_for = None;
+    }
+
+    pub(super) fn plan(&mut self, cpu: Cpu, lookup: &Lookup<'_>, vectors: ChunksExact<'_, Row>) {
+        let (texture, sampler) = (lookup.texture, lookup.sampler);
+        let key = Some((texture.shape(), texture.level_count(), *sampler, lookup.detail));
+        if std::mem::replace(&mut self.planned_for, key) == key {
+            return;
         }
-        let Texels::Around { point } = texels else {
-            let (x, y) =
-                (nearest(u, levels.width, AddressMode::Clamp), nearest(v, levels.height, AddressMode::Clamp));
-            return weigh_whole::<S, SRGB>(gather(self.words, levels.row(y) + x));
-        };
-        // There is no border here, and saying so drops a branch.
-        let [mode_u, mode_v, ..] = four!(|i| if self.address[i % 2] == AddressMode::Wrap {
-            AddressMode::Wrap
+        let is_point = sampler.min_filter == Filter::Point && sampler.mag_filter == Filter::Point;
+        let needs_detail = sampler.needs_detail(texture);
+        self.kind = if !is_point {
+            Kind::Square
+        } else if needs_detail {
+            Kind::Single
         } else {
-            AddressMode::Clamp
-        });
-        let (x, y) = (taps(u, levels.width, mode_u, point), taps(v, levels.height, mode_v, point));
+            Kind::Whole
+        };
+        self.taps.clear();
+        let (planner, taps, ends) = (Planner::new(lookup), &mut self.taps, self.ends.reset(vectors.len()));
+        if !needs_detail {
+            planner.top_level(cpu, vectors, taps.extend(ends.len()));
+            (1..).zip(ends).for_each(|(count, end)| *end = count);
+        } else if lookup.is_plain() {
+            dispatch!(cpu, S => planner.plain::<S>(vectors, taps, ends, &mut self.found));
+        } else {
+            dispatch!(cpu, S => planner.any::<S>(vectors, taps, ends));
+        }
+    }
 
-        let (right, below) = (x.weight.mul_halves(WEIGHT_SUM / 256), y.weight.mul_halves(WEIGHT_SUM / 256));
-        let corner = right.mul_high_halves(y.weight << 8);
-        let lower = below - corner | corner << 16;
-        let upper = (I32::splat(WEIGHT_SUM) - right | right << 16) - lower;
-
-        let top = self.weigh_pairs(levels.row(y.first) + x.first, upper);
-        let bottom = self.weigh_pairs(levels.row(y.second) + x.first, lower);
-        four!(|i| (top[i] + bottom[i]).to_float())
+    /// The colour of each vector.
+    pub(super) fn filter(&self, cpu: Cpu, texture: &Texture, colors: &mut [[Row; 4]]) {
+        let words = texture.plane(0, 0);
+        macro_rules! with_encoding {
+            ($srgb:literal) => {
+                match self.kind {
+                    Kind::Whole => dispatch!(cpu, S => for (tap, color) in self.taps.iter().zip(colors) {
+                        let channels = decode_bytes::<S, $srgb>(tap.places.gather(0, words));
+                        *color = four!(|i| channels[i].row());
+                    }),
+                    Kind::Single => dispatch!(cpu, S => self.sum::<S, $srgb, false>(words, colors)),
+                    Kind::Square => dispatch!(cpu, S => self.sum::<S, $srgb, true>(words, colors)),
+                }
+            };
+        }
+        if texture.format() == Format::Rgba8Srgb { with_encoding!(true) } else { with_encoding!(false) }
     }
 
     #[inline(always)]
-    fn finish(&self, sums: [F32<S>; 4]) -> [F32<S>; 4] {
-        normalize::<S, SRGB>(sums)
+    fn sum<S: Isa, const SRGB: bool, const SQUARE: bool>(&self, words: &[u32], colors: &mut [[Row; 4]]) {
+        let mut start = 0;
+        self.taps.iter().take(LOOK_AHEAD).for_each(|tap| tap.prefetch(words));
+        let mut ahead = self.taps.get(LOOK_AHEAD..).unwrap_or_default().iter();
+        for (&end, color) in self.ends.iter().zip(colors) {
+            let mut sums = [I32::<S>::splat(0); 4];
+            for tap in &self.taps[std::mem::replace(&mut start, end as usize)..end as usize] {
+                if let Some(tap) = ahead.next() {
+                    tap.prefetch(words);
+                }
+                for row in 0..if SQUARE { 2 } else { 1 } {
+                    let parts = match SQUARE {
+                        true => weigh_pairs::<S, SRGB>(
+                            tap.places.gather_pairs(row, words),
+                            tap.weights[row].int(),
+                        ),
+                        false => weigh::<S, SRGB>(tap.places.gather(0, words), tap.weights[0].int()),
+                    };
+                    sums = four!(|i| sums[i] + parts[i]);
+                }
+            }
+            let channels = normalize::<S, SRGB>(sums);
+            *color = four!(|i| channels[i].row());
+        }
     }
+}
+
+#[inline(always)]
+fn weigh_pairs<S: Isa, const SRGB: bool>([left, right]: [I32<S>; 2], weights: I32<S>) -> [I32<S>; 4] {
+    let [red, green, _] = widen::<S, SRGB>((left & 0xffff) | (right << 16));
+    let [blue, _, alpha] = widen::<S, SRGB>(left.shr_unsigned(16) | (right & !0xffff));
+    four!(|i| [red, green, blue, alpha][i].dot_halves(weights))
 }

@@ -29,7 +29,6 @@ pub(super) struct LevelTable {
     pub width: Row,
     pub height: Row,
     pub layers: Row,
-    pub stride: Row,
     pub offset: Row,
 }
 
@@ -53,10 +52,14 @@ impl Level {
 /// Lanes index a plane with an `i32`.
 const MAX_PLANE_WORDS: u64 = 1 << 30;
 
-/// An odd number of cache lines spreads a column over every cache set.
-fn stride(width: u32) -> u32 {
-    if width < 128 { width + 1 } else { ((width + 1).div_ceil(16) | 1) * 16 }
+/// A row, its seam, and padding that keeps a width such as 1024 from putting a whole column in one
+/// cache set. The macro serves both numbers and vectors.
+macro_rules! stride {
+    ($width:expr) => {
+        $width + 1 + ($width >> 4).min(15)
+    };
 }
+pub(super) use stride;
 
 impl Texture {
     /// A texture of zeros, with no mips.
@@ -76,8 +79,8 @@ impl Texture {
         for level in 0..level_count {
             let ([width, height, layers], at) = (shape.level_size(level), level as usize);
             (table.width.0[at], table.height.0[at], table.layers.0[at]) = (width, height, layers);
-            (table.stride.0[at], table.offset.0[at]) = (stride(width), plane_words as u32);
-            plane_words += u64::from(stride(width)) * u64::from(height) * u64::from(layers);
+            table.offset.0[at] = plane_words as u32;
+            plane_words += u64::from(stride!(width)) * u64::from(height) * u64::from(layers);
         }
         let total = plane_words * format.words() as u64 * u64::from(shape.samples);
         let words = usize::try_from(total)
@@ -126,9 +129,9 @@ impl Texture {
     #[inline(always)]
     pub(crate) fn level(&self, level: u32) -> Level {
         let (table, at) = (&self.table, level as usize);
-        let [width, height, layers, stride] =
-            four!(|i| [&table.width, &table.height, &table.layers, &table.stride][i].0[at] as usize);
-        Level { width, height, layers, stride, offset: table.offset.0[at] as usize }
+        let [width, height, layers, offset] =
+            four!(|i| [&table.width, &table.height, &table.layers, &table.offset][i].0[at] as usize);
+        Level { width, height, layers, stride: stride!(width), offset }
     }
 
     /// One word of one sample of every texel.

@@ -1,7 +1,7 @@
 //! Input assembly: any topology becomes a list of primitives over a list of vertices.
 
+use crate::pile::Pile;
 use crate::pipeline::Recorded;
-use crate::pipeline::pile::Pile;
 use crate::pipeline::plan::Piece;
 use crate::simd::{I32, Isa, LANES};
 

@@ -3,8 +3,8 @@
 //! A list may hold too many, since the tile tests coverage, but never too few. Lists keep
 //! submission order: blending depends on it, and the picture must not change with the thread count.
 
-use crate::pipeline::pile::Pile;
-use crate::simd::{Cpu, Slot, dispatch};
+use crate::pile::Pile;
+use crate::simd::{Cpu, I32, Isa, LANES, Slot, dispatch};
 
 /// Past this many entries, a chunk's lists each serve a square of several tiles, so that huge
 /// primitives cannot exhaust memory.
@@ -16,6 +16,8 @@ pub(super) struct Unbinned {
     pub primitives: Pile<Slot>,
     /// Left, top, right and bottom, inclusive, from the lowest byte up.
     pub tiles: Pile<u32>,
+    /// Where each run of primitives with the same tiles ends.
+    run_ends: Pile<u32>,
 }
 
 impl Unbinned {
@@ -101,27 +103,49 @@ impl Grid {
     }
 }
 
+#[inline(always)]
+fn find_runs<S: Isa>(tiles: &mut Pile<u32>, ends: &mut Pile<u32>) {
+    // No range has its left past its right, so this ends the last run and starts no more.
+    tiles.room(LANES + 1).fill(1);
+    ends.clear();
+    for first in (0..tiles.len()).step_by(LANES) {
+        let (these, next) =
+            (I32::<S>::load(&tiles.padded()[first..]), I32::load(&tiles.padded()[first + 1..]));
+        ends.push_lanes(I32::<S>::lane_indices() + (first + 1) as i32, !these.eq(next).bits());
+    }
+}
+
 impl Chunk {
     /// Replaces the lists, by a counting sort.
-    pub(super) fn sort(&mut self, cpu: Cpu, unbinned: &Unbinned) {
-        let grid = dispatch!(cpu, _S => Grid::around(&unbinned.tiles));
+    pub(super) fn sort(&mut self, cpu: Cpu, unbinned: &mut Unbinned) {
+        let Unbinned { primitives, tiles, run_ends } = unbinned;
+        let grid = dispatch!(cpu, S => {
+            find_runs::<S>(tiles, run_ends);
+            Grid::around(tiles)
+        });
         self.grid = grid;
         // Counts are kept one place up: filling then moves each start to where the next list begins.
         let starts = self.starts.reset(grid.across * grid.down + 1);
         starts.fill(0);
         let cursors = &mut starts[1..];
-        for &tiles in unbinned.tiles.iter() {
-            grid.for_each_cell(tiles, |cell| cursors[cell] += 1);
+        let runs = || {
+            run_ends.iter().scan(0, |start, &end| Some(std::mem::replace(start, end as usize)..end as usize))
+        };
+        for run in runs() {
+            grid.for_each_cell(tiles[run.start], |cell| cursors[cell] += run.len() as u32);
         }
         let mut total = 0;
         for cursor in cursors.iter_mut() {
             total += std::mem::replace(cursor, total);
         }
         let entries = self.entries.reset(total as usize);
-        for (&tiles, primitive) in unbinned.tiles.iter().zip(unbinned.primitives.iter()) {
-            grid.for_each_cell(tiles, |cell| {
-                entries[cursors[cell] as usize] = *primitive;
-                cursors[cell] += 1;
+        for run in runs() {
+            grid.for_each_cell(tiles[run.start], |cell| {
+                match &primitives[run.clone()] {
+                    [only] => entries[cursors[cell] as usize] = *only,
+                    several => entries[cursors[cell] as usize..][..run.len()].copy_from_slice(several),
+                }
+                cursors[cell] += run.len() as u32;
             });
         }
     }

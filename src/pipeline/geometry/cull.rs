@@ -1,9 +1,9 @@
 //! Culling, sixteen primitives at a time: outside the view, facing away, or covering no sample.
 
 use super::project::NOT_FINITE;
+use crate::pile::Pile;
 use crate::pipeline::CullMode;
 use crate::pipeline::class::Class;
-use crate::pipeline::pile::Pile;
 use crate::pipeline::primitive::{BACK_FACING, Corners, PixelBox, TILE};
 use crate::simd::{F32, I32, Isa, LANES, Mask, gather_pairs, gather_slots};
 

@@ -40,7 +40,7 @@ impl GeometryWorker {
         dispatch!(cpu, S => for piece in pieces {
             self.piece::<S>(recording, piece, chunk);
         });
-        chunk.sort(cpu, &self.unbinned);
+        chunk.sort(cpu, &mut self.unbinned);
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@ const GUARD_BAND: [f32; 2] = [-7168.0, 23_552.0];
 const MARGIN: f32 = 64.0;
 
 /// The least w that is not clipped. Its reciprocal leaves room for interpolation.
-pub(super) const LEAST_W: f32 = 1e-30;
+pub(super) const LEAST_W: f32 = 1e-24;
 
 /// The outcode bit of a position that is NaN or infinite.
 pub(super) const NOT_FINITE: i32 = 128;

@@ -2,9 +2,9 @@
 
 use super::assemble::{Assembly, pad};
 use super::cull::Survivors;
+use crate::pile::Pile;
 use crate::pipeline::Recorded;
 use crate::pipeline::class::Class;
-use crate::pipeline::pile::Pile;
 use crate::shader::VertexIds;
 use crate::simd::{I32, Isa, LANES, Row, Slot, four, scatter_slots};
 

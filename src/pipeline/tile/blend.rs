@@ -10,6 +10,8 @@ pub(super) struct Inputs<S: Isa> {
     pub second: [F32<S>; 4],
     pub destination: [F32<S>; 4],
     pub constant: [F32<S>; 4],
+    /// What stands for 1 in the destination and the result. Bytes then need no scaling.
+    pub white: f32,
 }
 
 impl<S: Isa> Inputs<S> {
@@ -22,7 +24,8 @@ impl<S: Isa> Inputs<S> {
 
     #[inline(always)]
     fn solve<const N: usize>(&self, equation: BlendEquation, channels: [usize; N]) -> [F32<S>; N] {
-        let (source, destination) = (pick(&self.source, channels), pick(&self.destination, channels));
+        let (source, destination) =
+            (pick(&self.source, channels, self.white), pick(&self.destination, channels, 1.0));
         let (from, to) =
             (self.term(source, equation.src, channels), self.term(destination, equation.dest, channels));
         let mut result = from;
@@ -47,18 +50,18 @@ impl<S: Isa> Inputs<S> {
         channels: [usize; N],
     ) -> [F32<S>; N] {
         use BlendFactor::*;
-        let one = F32::splat(1.0);
+        let (one, unit) = (F32::splat(1.0), 1.0 / self.white);
         let weights = match factor {
             Zero => return [F32::splat(0.0); N],
             One => return values,
             SrcAlphaSat if N == 1 => return values,
-            SrcAlphaSat => [self.source[3].min(one - self.destination[3]); N],
-            SrcColor | InvSrcColor => pick(&self.source, channels),
+            SrcAlphaSat => [self.source[3].min(one - self.destination[3] * unit); N],
+            SrcColor | InvSrcColor => pick(&self.source, channels, 1.0),
             SrcAlpha | InvSrcAlpha => [self.source[3]; N],
-            DestColor | InvDestColor => pick(&self.destination, channels),
-            DestAlpha | InvDestAlpha => [self.destination[3]; N],
-            Constant | InvConstant => pick(&self.constant, channels),
-            Src1Color | InvSrc1Color => pick(&self.second, channels),
+            DestColor | InvDestColor => pick(&self.destination, channels, unit),
+            DestAlpha | InvDestAlpha => [self.destination[3] * unit; N],
+            Constant | InvConstant => pick(&self.constant, channels, 1.0),
+            Src1Color | InvSrc1Color => pick(&self.second, channels, 1.0),
             Src1Alpha | InvSrc1Alpha => [self.second[3]; N],
         };
         let is_inverse = matches!(
@@ -79,10 +82,10 @@ impl<S: Isa> Inputs<S> {
 }
 
 #[inline(always)]
-fn pick<S: Isa, const N: usize>(color: &[F32<S>; 4], channels: [usize; N]) -> [F32<S>; N] {
+fn pick<S: Isa, const N: usize>(color: &[F32<S>; 4], channels: [usize; N], scale: f32) -> [F32<S>; N] {
     let mut picked = [color[0]; N];
     for (value, &channel) in picked.iter_mut().zip(&channels) {
-        *value = color[channel];
+        *value = color[channel] * scale;
     }
     picked
 }

@@ -71,7 +71,10 @@ impl<'a> Canvas<'a> {
                 let Some(word) = surface.clear[index % surface.format.words()] else { continue };
                 let (word, mut region) =
                     (if surface.is_zero_rgb { swap_red_and_blue(word) } else { word }, image.lend(tile));
-                (0..region.height()).for_each(|y| region.row(y).fill(word.to_ne_bytes()));
+                for y in 0..region.height() {
+                    region.prefetch(y + 8);
+                    region.row(y).fill(word.to_ne_bytes());
+                }
             }
         }
     }
@@ -135,6 +138,8 @@ fn copy<const OUT: bool>(plane: &mut Plane, mut region: Region<'_>) {
     // A block is eight pairs of pixels, and each of its rows is two of them.
     let blocks: &mut [[[[u8; 4]; 2]; 8]] = bytemuck::cast_slice_mut(plane);
     for y in 0..region.height() {
+        // Rows are too short for the processor to see a pattern.
+        region.prefetch(y + 8);
         let (blocks, first) = (&mut blocks[y / 4 * BLOCKS_ACROSS..][..BLOCKS_ACROSS], y % 2 + (y & 2) * 2);
         let (whole, rest) = region.row(y).as_chunks_mut::<4>();
         for (pixels, block) in whole.iter_mut().zip(blocks.iter_mut()) {

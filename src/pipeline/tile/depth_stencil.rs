@@ -81,6 +81,25 @@ impl DepthStencil {
         (func != Compare::Always || writes_depth || stencil.is_some()).then_some(tests)
     }
 
+    /// Whether it is only a test of float depths.
+    pub(super) fn is_plain(&self) -> bool {
+        self.stencil.is_none() && !self.is_fixed_point
+    }
+
+    /// The same, in a way that lets the compiler see that it [is plain](Self::is_plain).
+    #[inline(always)]
+    pub(super) fn as_plain(&self) -> Self {
+        Self { stencil: None, is_fixed_point: false, ..*self }
+    }
+
+    /// [`Self::apply`] for one sample, if it is plain.
+    #[inline(always)]
+    pub(super) fn apply_to_one(&self, stored: &mut u32, depth: u32) -> bool {
+        let passes = self.test.passes_one(depth, *stored);
+        *stored = std::hint::select_unpredictable(passes & self.writes_depth, depth, *stored);
+        passes
+    }
+
     fn changes_stencil(&self) -> bool {
         self.stencil.is_some_and(|stencil| stencil.write_mask != 0)
     }

@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::planes::{BLOCKS, MAX_SAMPLES};
+use crate::pile::Pile;
 use crate::pipeline::class::Class;
-use crate::pipeline::pile::Pile;
 
 /// What one primitive has left in one block.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -2,44 +2,112 @@
 //!
 //! Blocks, quads and pixels differ only in how they load their vertices, so all get the same bits.
 
-use super::planes::MAX_SAMPLES;
 use super::shade::{Job, Packet, Stages, first_of_quads};
 use crate::pipeline::class::Timing;
-use crate::pipeline::primitive::{Corners, DepthPlane, Figure, Gradients, sample_offsets};
-use crate::shader::{MAX_VARYINGS, PixelBatch};
-use crate::simd::{F32, I32, Isa, Mask, Row, Slot, dispatch, four, gather_slots, join_quads};
+use crate::pipeline::primitive::{Corners, DepthPlane, Figure, Gradients, SUBPIXELS, sample_offsets};
+use crate::shader::MAX_VARYINGS;
+use crate::simd::{F32, I32, Isa, Mask, RUN, Slot, dispatch, four, gather_slots, join_quads, set_bits};
 
 /// Fills in what the pixel function reads, for each packet.
+///
+/// Weights, depths and varyings each have a loop of their own: short loops overlap their rounds.
 pub(super) fn interpolate<const GROUPS: usize>(
     job: &Job<'_>,
     packets: &[Packet<GROUPS>],
     stages: &mut Stages,
 ) {
-    let (shader, layout) = (&job.draw.reflection, &job.draw.reflection.varyings);
-    let is_plain = layout.flat | layout.no_perspective | layout.centroid == 0;
-    let needs_depth = shader.reads_position || job.class.timing != Timing::Early;
-    if is_plain && !needs_depth {
-        dispatch!(job.tile.cpu, S => each::<S, GROUPS, true>(job, packets, stages, false));
+    let (shader, layout, cpu) = (&job.draw.reflection, &job.draw.reflection.varyings, job.tile.cpu);
+    // Neighbouring blocks mostly belong to one primitive, and then share its set-up.
+    let mut starts = 1u32 << packets.len();
+    let (mut last, by_quads) = (u32::MAX, shader.takes_derivatives);
+    for (index, (packet, batch)) in packets.iter().zip(&mut stages.batches).enumerate() {
+        batch.active = if by_quads { first_of_quads(packet.pixels) * 15 } else { packet.pixels };
+        batch.front_facing = !packet.back_facing;
+        starts |= u32::from(GROUPS > 1 || std::mem::replace(&mut last, packet.primitive) != packet.primitive)
+            << index;
+    }
+    let is_point = matches!(job.class.figure, Figure::Point { .. });
+    let is_plain = layout.no_perspective | layout.centroid == 0 && job.class.figure == Figure::Triangle;
+    if is_plain && !shader.reads_position {
+        dispatch!(cpu, S => weigh::<S, GROUPS, true>(job, packets, starts, stages));
+    } else if !is_point || shader.reads_position {
+        dispatch!(cpu, S => weigh::<S, GROUPS, false>(job, packets, starts, stages));
+    }
+    if shader.reads_position || job.class.timing != Timing::Early {
+        dispatch!(cpu, S => place_in_depth::<S, GROUPS>(job, packets, starts, stages));
+    }
+    let flat = if is_point { u64::MAX } else { layout.flat };
+    if flat | layout.no_perspective | layout.centroid == 0 {
+        dispatch!(cpu, S => mix::<S, GROUPS, true>(job, packets, starts, stages, 0));
     } else {
-        dispatch!(job.tile.cpu, S => each::<S, GROUPS, false>(job, packets, stages, needs_depth));
+        dispatch!(cpu, S => mix::<S, GROUPS, false>(job, packets, starts, stages, flat));
     }
 }
 
-/// What interpolation needs of each lane's primitive.
-#[derive(Clone, Copy)]
-struct Basis<S: Isa> {
-    heads: [[I32<S>; 4]; 3],
-    gradients: Gradients<S>,
-    /// From the first corner to the centre of the tile's first pixel.
-    offset: [F32<S>; 2],
+/// The stretches between the set bits.
+#[inline(always)]
+fn stretches(starts: u32) -> impl Iterator<Item = std::ops::Range<usize>> {
+    set_bits(starts).zip(set_bits(starts & (starts - 1))).map(|(start, end)| start..end)
 }
 
-/// The weights of the second and third corners at a point.
+/// Each corner's share of a point, times some factor, as a function of the point's place.
+///
+/// The first corner's is not one less the others: beside a tiny w, that would lose every digit.
 #[derive(Clone, Copy)]
-struct Weights<S: Isa> {
-    linear: [F32<S>; 2],
-    perspective: [F32<S>; 2],
-    w: F32<S>,
+struct Shares<S: Isa> {
+    across: [F32<S>; 3],
+    down: [F32<S>; 3],
+    /// From the first and the second corner to the centre of the tile's first pixel.
+    offsets: [[F32<S>; 2]; 2],
+    is_triangle: bool,
+}
+
+impl<S: Isa> Shares<S> {
+    #[inline(always)]
+    fn new(corners: &Corners<S>, figure: Figure, [left, top]: [i32; 2]) -> Self {
+        let (Corners { x, y }, zero) = (corners, F32::splat(0.0));
+        let offsets = [corners.offset_to(0, left, top), corners.offset_to(1, left, top)];
+        if figure == Figure::Triangle {
+            let across = [(y[1] - y[2]).to_float(), (y[2] - y[0]).to_float(), (y[0] - y[1]).to_float()];
+            let down = [(x[2] - x[1]).to_float(), (x[0] - x[2]).to_float(), (x[1] - x[0]).to_float()];
+            return Self { across, down, offsets, is_triangle: true };
+        }
+        let Gradients { across, down } = corners.gradients(figure);
+        Self { across: [zero, across[0], zero], down: [zero, down[0], zero], offsets, is_triangle: false }
+    }
+
+    /// With each corner's share of a triangle times a factor of its own.
+    #[inline(always)]
+    fn times(self, [a, b, c]: [F32<S>; 3]) -> Self {
+        let Self { across, down, .. } = self;
+        Self {
+            across: [across[0] * a, across[1] * b, across[2] * c],
+            down: [down[0] * a, down[1] * b, down[2] * c],
+            ..self
+        }
+    }
+
+    #[inline(always)]
+    fn at(&self, [x, y]: [F32<S>; 2]) -> [F32<S>; 3] {
+        let (Self { across, down, .. }, [first, second]) = (self, self.offsets);
+        let (dx, dy) = (x + first[0], y + first[1]);
+        let middle = across[1] * dx + down[1] * dy;
+        if self.is_triangle {
+            return [
+                across[0] * (x + second[0]) + down[0] * (y + second[1]),
+                middle,
+                across[2] * dx + down[2] * dy,
+            ];
+        }
+        // A line much shorter than a pixel would otherwise reach far past its own values.
+        [F32::splat(1.0) - middle.saturate(), middle.saturate(), F32::splat(0.0)]
+    }
+}
+
+/// One over the sum of three shares. In a sliver that can round to zero.
+#[inline(always)]
+fn inverse_sum<S: Isa>([first, second, third]: [F32<S>; 3]) -> F32<S> {
+    (first + (second + third) + 1e-36).recip()
 }
 
 /// One slot of one corner's vertex, for each lane.
@@ -82,134 +150,142 @@ fn corner_slots<S: Isa, const GROUPS: usize>(
     [first, vertex_slot(vertices, b, slot), vertex_slot(vertices, c, slot)]
 }
 
-impl<S: Isa> Basis<S> {
-    #[inline(always)]
-    fn new<const GROUPS: usize>(job: &Job<'_>, packet: &Packet<GROUPS>) -> Self {
-        let heads = corner_slots(job, packet, 0);
-        let (corners, [left, top]) = (Corners::of(&heads), job.tile.origin());
-        Self { heads, gradients: corners.gradients(job.class.figure), offset: corners.offset_to(left, top) }
-    }
-
-    #[inline(always)]
-    fn weights(&self, [x, y]: [F32<S>; 2], figure: Figure) -> Weights<S> {
-        let Gradients { across, down } = self.gradients;
-        let mut linear = [across[0] * x + down[0] * y, across[1] * x + down[1] * y];
-        if figure != Figure::Triangle {
-            // A line much shorter than a pixel would otherwise reach far past its own values.
-            linear[0] = linear[0].saturate();
-        }
-        let first = (F32::splat(1.0) - linear[0] - linear[1]) * self.heads[0][3].as_float();
-        let (second, third) =
-            (linear[0] * self.heads[1][3].as_float(), linear[1] * self.heads[2][3].as_float());
-        let w = (first + (second + third)).recip();
-        Weights { linear, perspective: [second * w, third * w], w }
-    }
-}
-
+/// Finds the corners' weights. `PLAIN` promises triangles, with no need for more than perspective ones.
 #[inline(always)]
-fn mix<S: Isa>(slots: &[[I32<S>; 4]; 3], word: usize, [second, third]: [F32<S>; 2]) -> Row {
-    let first = slots[0][word].as_float();
-    (first + ((slots[1][word].as_float() - first) * second + (slots[2][word].as_float() - first) * third))
-        .row()
-}
-
-/// `PLAIN` promises only perspective varyings, and no need for depth.
-#[inline(always)]
-fn each<S: Isa, const GROUPS: usize, const PLAIN: bool>(
+fn weigh<S: Isa, const GROUPS: usize, const PLAIN: bool>(
     job: &Job<'_>,
     packets: &[Packet<GROUPS>],
+    starts: u32,
     stages: &mut Stages,
-    needs_depth: bool,
 ) {
-    let (shader, figure) = (&job.draw.reflection, job.class.figure);
-    let (layout, words) = (shader.varyings, shader.varyings.words.min(MAX_VARYINGS));
-    let mut done = 0;
-    while let Some(first) = packets.get(done) {
-        // Neighbouring blocks mostly belong to one primitive.
-        let count = if GROUPS == 1 {
-            packets[done..].iter().take_while(|next| next.corners == first.corners).count()
+    let (shader, figure) = (&job.draw.reflection, if PLAIN { Figure::Triangle } else { job.class.figure });
+    for stretch in stretches(starts) {
+        let heads = corner_slots::<S, GROUPS>(job, &packets[stretch.start], 0);
+        let (corners, [first, second, third]) =
+            (Corners::of(&heads), [heads[0][3].as_float(), heads[1][3].as_float(), heads[2][3].as_float()]);
+        let (shares, is_level) =
+            (Shares::new(&corners, figure, job.tile.origin()), first.eq(second) & first.eq(third));
+        let places = packets[stretch.clone()].iter().zip(&mut stages.weights[0][stretch.clone()]);
+        if PLAIN && !is_level.any() {
+            let shares = shares.times([first, second, third]);
+            for (packet, weights) in places {
+                let shares = shares.at(packet.place.float_coordinates());
+                *weights = [(shares[1] * inverse_sum(shares)).row(), (shares[2] * inverse_sum(shares)).row()];
+            }
+        } else if PLAIN {
+            // Where w is the same at all corners, as in 2D, the shares have a constant sum.
+            let scale = F32::splat(SUBPIXELS as f32) / corners.signed_area();
+            let shares = shares.times([
+                first.replace(is_level, scale),
+                second.replace(is_level, scale),
+                third.replace(is_level, scale),
+            ]);
+            for (packet, weights) in places {
+                let shares = shares.at(packet.place.float_coordinates());
+                *weights = [shares[1].row(), shares[2].row()];
+                if GROUPS > 1 && !is_level.all() {
+                    let scale = inverse_sum(shares).replace(is_level, 1.0);
+                    *weights = [(shares[1] * scale).row(), (shares[2] * scale).row()];
+                }
+            }
         } else {
-            1
-        };
-        let basis = Basis::<S>::new(job, first);
-        for (index, (packet, batch)) in
-            packets[done..][..count].iter().zip(&mut stages.batches[done..]).enumerate()
-        {
-            batch.active =
-                if shader.takes_derivatives { first_of_quads(packet.pixels) * 15 } else { packet.pixels };
-            batch.front_facing = !packet.back_facing;
-            let [x, y] = packet.place.coordinates::<S>();
-            let offset = [x.to_float() + basis.offset[0], y.to_float() + basis.offset[1]];
-            let centre = basis.weights(offset, figure);
-            let mut centroid = centre;
-            if !PLAIN && layout.centroid != 0 && job.tile.samples() > 1 {
-                let [across, down] = to_centroid::<S, GROUPS>(job, packet);
-                centroid = basis.weights([offset[0] + across, offset[1] + down], figure);
-            }
-            if !PLAIN && needs_depth {
-                place_in_depth(
-                    job,
-                    &basis,
-                    [x, y],
-                    offset,
-                    centre.w,
-                    batch,
-                    &mut stages.depths[done + index],
-                );
-            }
-
-            for (slot, rows) in
-                batch.varyings.as_chunks_mut::<4>().0[..words.div_ceil(4)].iter_mut().enumerate()
-            {
-                let slots = corner_slots::<S, GROUPS>(job, packet, slot + 1);
-                four!(|i| {
-                    let word = slot * 4 + i;
-                    if word < words {
-                        let at = if !PLAIN && layout.centroid >> word & 1 == 1 { centroid } else { centre };
-                        rows[i] = if !PLAIN && layout.flat >> word & 1 == 1 {
-                            slots[0][i].row()
-                        } else {
-                            mix(
-                                &slots,
-                                i,
-                                if !PLAIN && layout.no_perspective >> word & 1 == 1 {
-                                    at.linear
-                                } else {
-                                    at.perspective
-                                },
-                            )
-                        };
+            for (index, packet) in stretch.clone().zip(&packets[stretch]) {
+                let (index, mut at) = (index % RUN, packet.place.float_coordinates::<S>());
+                for centroid in 0..if shader.varyings.centroid == 0 { 1 } else { 2 } {
+                    if centroid == 1 && job.tile.samples() > 1 {
+                        let [across, down] = to_centroid::<S, GROUPS>(job, packet);
+                        at = [at[0] + across, at[1] + down];
                     }
-                });
+                    let linear @ [a, b, c] = shares.at(at);
+                    let scale = inverse_sum([a * first, b * second, c * third]);
+                    stages.weights[centroid][index] = [(b * second * scale).row(), (c * third * scale).row()];
+                    if shader.varyings.no_perspective != 0 {
+                        stages.weights[2 + centroid][index] =
+                            [(b * inverse_sum(linear)).row(), (c * inverse_sum(linear)).row()];
+                    }
+                    if shader.reads_position && centroid == 0 {
+                        stages.batches[index].position[3] = ((a + (b + c)) * scale).row();
+                    }
+                }
             }
         }
-        done += count;
+    }
+}
+
+/// Mixes the corners' varyings. `PLAIN` promises that all have perspective.
+#[inline(always)]
+fn mix<S: Isa, const GROUPS: usize, const PLAIN: bool>(
+    job: &Job<'_>,
+    packets: &[Packet<GROUPS>],
+    starts: u32,
+    stages: &mut Stages,
+    flat: u64,
+) {
+    let layout = &job.draw.reflection.varyings;
+    let words = layout.words.min(MAX_VARYINGS);
+    for stretch in stretches(starts) {
+        for slot in 0..words.div_ceil(4) {
+            let slots = corner_slots::<S, GROUPS>(job, &packets[stretch.start], slot + 1);
+            four!(|i| {
+                let word = slot * 4 + i;
+                let (first, batches) = (slots[0][i].as_float(), &mut stages.batches[stretch.clone()]);
+                if !PLAIN && word < words && flat >> word & 1 == 1 {
+                    for batch in batches {
+                        batch.varyings[word] = first.row();
+                    }
+                } else if word < words {
+                    let way = if PLAIN {
+                        0
+                    } else {
+                        (layout.centroid >> word & 1) + (layout.no_perspective >> word & 1) * 2
+                    };
+                    let rises = [slots[1][i].as_float() - first, slots[2][i].as_float() - first];
+                    for (batch, [second, third]) in
+                        batches.iter_mut().zip(&stages.weights[way as usize][stretch.clone()])
+                    {
+                        batch.varyings[word] =
+                            (first + (rises[0] * second.float() + rises[1] * third.float())).row();
+                        if GROUPS > 1 {
+                            break;
+                        }
+                    }
+                }
+            });
+        }
     }
 }
 
 /// Sets the position, and each sample's depth just as the rasterizer finds it.
 #[inline(always)]
-fn place_in_depth<S: Isa>(
+fn place_in_depth<S: Isa, const GROUPS: usize>(
     job: &Job<'_>,
-    basis: &Basis<S>,
-    [x, y]: [I32<S>; 2],
-    offset: [F32<S>; 2],
-    w: F32<S>,
-    batch: &mut PixelBatch,
-    depths: &mut [Row; MAX_SAMPLES],
+    packets: &[Packet<GROUPS>],
+    starts: u32,
+    stages: &mut Stages,
 ) {
-    let plane = DepthPlane::new(&basis.heads, &basis.gradients, job.class);
-    let (depth, [left, top]) = (plane.at(offset), job.tile.origin());
-    if job.draw.reflection.reads_position {
-        // Unlike a tested depth this is not held, so that its derivatives are right at the edges.
-        batch.position =
-            [((x + left).to_float() + 0.5).row(), ((y + top).to_float() + 0.5).row(), depth.row(), w.row()];
-    }
-    if job.tile.samples() == 1 {
-        depths[0] = plane.hold(depth).row();
-    } else {
-        for (row, &offset) in depths.iter_mut().zip(sample_offsets(job.tile.samples())) {
-            *row = plane.hold(depth + plane.to_sample(offset)).row();
+    let [left, top] = job.tile.origin();
+    for stretch in stretches(starts) {
+        let heads = corner_slots::<S, GROUPS>(job, &packets[stretch.start], 0);
+        let corners = Corners::of(&heads);
+        let (plane, offset) = (
+            DepthPlane::new(&heads, &corners.gradients(job.class.figure), job.class),
+            corners.offset_to(0, left, top),
+        );
+        for (index, packet) in stretch.clone().zip(&packets[stretch]) {
+            let ([x, y], depths) = (packet.place.float_coordinates::<S>(), &mut stages.depths[index % RUN]);
+            let depth = plane.at([x + offset[0], y + offset[1]]);
+            if job.draw.reflection.reads_position {
+                // Unlike a tested depth this is not held, so that its derivatives are right at the edges.
+                let position = [(x + (left as f32 + 0.5)).row(), (y + (top as f32 + 0.5)).row(), depth.row()];
+                stages.batches[index % RUN].position[..3].copy_from_slice(&position);
+            }
+            if job.tile.samples() == 1 {
+                depths[0] = plane.hold(depth).row();
+            } else {
+                for (row, &offset) in depths.iter_mut().zip(sample_offsets(job.tile.samples())) {
+                    *row = plane.hold(depth + plane.to_sample(offset)).row();
+                }
+            }
         }
     }
 }

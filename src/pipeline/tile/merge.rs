@@ -9,7 +9,7 @@ use crate::pipeline::class::Timing;
 use crate::pipeline::{Blend, TargetBlend};
 use crate::shader::{MAX_TARGETS, PixelBatch};
 use crate::simd::{F32, I32, Isa, Mask, Row, dispatch, four};
-use crate::texture::Format;
+use crate::texture::{Format, pack_bytes, unpack_bytes};
 
 /// How one output reaches its target.
 #[derive(Clone, Copy, Debug)]
@@ -75,7 +75,11 @@ pub(super) fn merge<const GROUPS: usize>(
                 $(if target.format == Format::$format && target.blend == $blend && target.protected.is_none() {
                     dispatch!(cpu, S => {
                         let known = TargetMerge { format: Format::$format, blend: $blend, protected: None, ..*target };
-                        known.write::<S, GROUPS>(packets, &stages.batches, planes, samples);
+                        if samples == 1 {
+                            known.write::<S, GROUPS>(packets, &stages.batches, planes, 1);
+                        } else {
+                            known.write::<S, GROUPS>(packets, &stages.batches, planes, samples);
+                        }
                     });
                 } else)* {
                     dispatch!(cpu, S => target.write::<S, GROUPS>(packets, &stages.batches, planes, samples));
@@ -135,6 +139,10 @@ impl TargetMerge {
         let (format, words) = (self.format, self.format.words());
         for (packet, batch) in packets.iter().zip(batches) {
             let source = four!(|i| batch.colors[self.output % MAX_TARGETS][i].float::<S>());
+            // Sprites have wide clear margins.
+            if format.is_bytes() && self.blend == Some(Blend::ALPHA) && !source[3].gt(0.0).any() {
+                continue;
+            }
             let mut encoded = [I32::splat(0); 4];
             if self.blend.is_none() {
                 encoded = format.encode(source);
@@ -150,20 +158,32 @@ impl TargetMerge {
                         *value = packet.place.load(&planes[word * samples + sample]);
                     }
                     if let Some(blend) = self.blend {
+                        let is_plain = format == Format::Rgba8;
                         let inputs = Inputs {
                             source: self.in_range(source),
                             second: self.in_range(four!(|i| batch.colors[1][i].float())),
-                            destination: format.decode(stored),
+                            destination: if is_plain {
+                                unpack_bytes(stored[0])
+                            } else {
+                                format.decode(stored)
+                            },
                             constant: self.in_range(four!(|i| F32::splat(self.constant[i]))),
+                            white: if is_plain { 255.0 } else { 1.0 },
                         };
-                        result = format.encode(inputs.blend(blend));
+                        let color = inputs.blend(blend);
+                        result = match is_plain {
+                            // A weighted mean stays in range.
+                            true if blend == Blend::ALPHA => [pack_bytes(color); 4],
+                            true => [pack_bytes(four!(|i| color[i].clamp(0.0, 255.0))); 4],
+                            false => format.encode(color),
+                        };
                     }
                     if let Some(protected) = self.protected {
                         result = four!(|i| result[i] ^ (result[i] ^ stored[i]) & protected[i] as i32);
                     }
                 }
                 for (word, value) in result[..words].iter().enumerate() {
-                    packet.place.store(&mut planes[word * samples + sample], *value, Mask::from_bits(live));
+                    packet.place.store_bits(&mut planes[word * samples + sample], *value, live);
                 }
             }
         }

@@ -12,6 +12,7 @@ mod planes;
 mod raster;
 mod setup;
 mod shade;
+mod specks;
 
 pub(super) use canvas::Canvas;
 pub(super) use depth_stencil::DepthStencil;
@@ -19,13 +20,13 @@ pub(super) use merge::TargetMerge;
 pub(super) use planes::Planes;
 
 use self::fragments::Fragments;
-use self::raster::Rasterizer;
+use self::raster::{Batch, Rasterizer};
 use self::shade::Shading;
 use super::Recording;
 use super::class::{Class, Timing};
 use super::geometry::Chunk;
 use super::primitive::{DRAW_SHIFT, TILE};
-use crate::simd::{Cpu, LANES, Slot};
+use crate::simd::{Cpu, LANES, Slot, prefetch};
 
 /// Fragments are shaded once this many wait, while they are still in cache.
 const MOST_WAITING: usize = 8192;
@@ -109,15 +110,21 @@ impl TileWorker {
                 late_class = (class.timing != Timing::Early).then_some(class_index);
 
                 self.fragments.begin_run(chunk_index, class_index);
-                self.rasterizer.run(
+                // The vertices were written by any core, long ago.
+                for primitive in list[first + count..].iter().take(LANES) {
+                    prefetch(&chunk.vertices, primitive[0] as usize);
+                    prefetch(&chunk.vertices, primitive[2] as usize);
+                }
+                let (primitives, depth_planes) = (&list[first..][..count], self.planes.depth_stencil());
+                self.rasterizer.run(Batch {
                     tile,
                     class,
-                    &chunk.vertices,
-                    &list[first..][..count],
+                    vertices: &chunk.vertices,
+                    primitives,
                     first,
-                    &mut self.planes,
-                    &mut self.fragments,
-                );
+                    depth_planes,
+                    fragments: &mut self.fragments,
+                });
                 let limit = if late_class.is_some() { MOST_WAITING_LATE } else { MOST_WAITING };
                 if self.fragments.len() >= limit {
                     self.flush(tile);

@@ -4,7 +4,7 @@
 //! block is one vector: four 2x2 quads, each block and quad in reading order.
 
 use crate::pipeline::Framebuffer;
-use crate::simd::{I32, Isa, LANES, Mask, Row, Slot, four, gather, join_quads, set_bits, store_quads};
+use crate::simd::{F32, I32, Isa, LANES, Mask, Row, Slot, four, gather, join_quads, set_bits, store_quads};
 
 /// Blocks along a tile's side.
 pub(super) const BLOCKS_ACROSS: usize = 16;
@@ -89,6 +89,17 @@ impl<const GROUPS: usize> Place<GROUPS> {
         [pixel & 1 | pixel >> 1 & 2 | pixel >> 2 & 60, pixel >> 1 & 1 | pixel >> 2 & 2 | pixel >> 6 & 60]
     }
 
+    /// The same as floats.
+    #[inline(always)]
+    pub fn float_coordinates<S: Isa>(&self) -> [F32<S>; 2] {
+        if GROUPS == 1 {
+            let block = self.block_index();
+            return [FLOAT_COLUMNS[block % BLOCKS_ACROSS].float(), FLOAT_ROWS[block / BLOCKS_ACROSS].float()];
+        }
+        let [x, y] = self.coordinates();
+        [x.to_float(), y.to_float()]
+    }
+
     #[inline(always)]
     pub fn load<S: Isa>(&self, plane: &Plane) -> I32<S> {
         match GROUPS {
@@ -101,7 +112,17 @@ impl<const GROUPS: usize> Place<GROUPS> {
         }
     }
 
-    /// Writes the lanes whose bit is set.
+    /// As [`Self::store`], with a bit for each lane.
+    #[inline(always)]
+    pub fn store_bits<S: Isa>(&self, plane: &mut Plane, value: I32<S>, bits: u16) {
+        if GROUPS == 1 && bits == u16::MAX {
+            plane[self.block_index()] = value.row();
+        } else {
+            self.store(plane, value, Mask::from_bits(bits));
+        }
+    }
+
+    /// Writes the lanes that are set.
     #[inline(always)]
     pub fn store<S: Isa>(&self, plane: &mut Plane, value: I32<S>, mask: Mask<S>) {
         match GROUPS {
@@ -121,6 +142,28 @@ impl<const GROUPS: usize> Place<GROUPS> {
 static COLUMNS: [Row; BLOCKS_ACROSS] = coordinates([0, 1, 0, 1, 2, 3, 2, 3, 0, 1, 0, 1, 2, 3, 2, 3]);
 /// The y of each lane, for each row of blocks.
 static ROWS: [Row; BLOCKS_ACROSS] = coordinates([0, 0, 1, 1, 0, 0, 1, 1, 2, 2, 3, 3, 2, 2, 3, 3]);
+
+static FLOAT_COLUMNS: [Row; BLOCKS_ACROSS] = as_floats(COLUMNS);
+static FLOAT_ROWS: [Row; BLOCKS_ACROSS] = as_floats(ROWS);
+
+const fn as_floats(mut rows: [Row; BLOCKS_ACROSS]) -> [Row; BLOCKS_ACROSS] {
+    let mut at = 0;
+    while at < BLOCKS_ACROSS * LANES {
+        rows[at / LANES].0[at % LANES] = (rows[at / LANES].0[at % LANES] as f32).to_bits();
+        at += 1;
+    }
+    rows
+}
+
+/// The bits that a pixel's x, or its y, gives to its place in a plane.
+#[inline(always)]
+pub(super) fn place_bits<S: Isa, const IS_Y: bool>(at: I32<S>) -> I32<S> {
+    if IS_Y {
+        ((at & 1) << 1) | ((at & 2) << 2) | ((at & 60) << 6)
+    } else {
+        (at & 1) | ((at & 2) << 1) | ((at & 60) << 2)
+    }
+}
 
 const fn coordinates(within_block: [u32; LANES]) -> [Row; BLOCKS_ACROSS] {
     let (mut rows, mut at) = ([Row::ZERO; BLOCKS_ACROSS], 0);

@@ -4,48 +4,44 @@
 //! branches predictable however small or uneven the primitives are.
 
 use super::Tile;
-use super::fragments::{Fragment, Fragments, Samples};
-use super::planes::{BLOCKS, BLOCKS_ACROSS, MAX_SAMPLES, Place, Plane, Planes};
-use super::setup::Setup;
+use super::fragments::{Fragment, Fragments};
+use super::planes::{BLOCKS, BLOCKS_ACROSS, MAX_SAMPLES, Place, Plane};
+use super::setup::{Setup, load_heads};
+use super::specks::Specks;
+use crate::pile::Pile;
 use crate::pipeline::class::{Class, Timing};
-use crate::pipeline::pile::Pile;
 use crate::simd::{F32, I32, Isa, LANES, Mask, Row, Slot, dispatch, four, set_bits};
 
 /// Working memory for a batch of primitives.
 #[derive(Default)]
 pub(super) struct Rasterizer {
     setup: Box<Setup>,
+    specks: Box<Specks>,
     /// The blocks to visit, each as its primitive's lane times [`BLOCKS`] plus its number.
     visits: Pile<u32>,
 }
 
-/// A batch's surroundings.
-struct Batch<'a> {
-    tile: Tile<'a>,
-    class: &'a Class,
+/// Up to sixteen primitives of one class, and their surroundings.
+pub(super) struct Batch<'a> {
+    pub tile: Tile<'a>,
+    pub class: &'a Class,
+    pub vertices: &'a [Slot],
+    pub primitives: &'a [Slot],
     /// The place of its first primitive in the tile's list.
-    first: usize,
-    depth_planes: &'a mut [Plane],
-    fragments: &'a mut Fragments,
+    pub first: usize,
+    pub depth_planes: &'a mut [Plane],
+    pub fragments: &'a mut Fragments,
 }
 
 impl Rasterizer {
-    /// Turns up to sixteen primitives of one class into fragments.
-    #[allow(clippy::too_many_arguments, reason = "they are a stage's inputs and outputs")]
-    pub fn run(
-        &mut self,
-        tile: Tile<'_>,
-        class: &Class,
-        vertices: &[Slot],
-        primitives: &[Slot],
-        first: usize,
-        planes: &mut Planes,
-        fragments: &mut Fragments,
-    ) {
-        let mut batch = Batch { tile, class, first, depth_planes: planes.depth_stencil(), fragments };
-        dispatch!(tile.cpu, S => {
-            self.setup.prepare::<S>(tile, class, vertices, primitives);
-            self.list_and_visit::<S>(&mut batch);
+    /// Turns a batch into fragments.
+    pub fn run(&mut self, mut batch: Batch<'_>) {
+        dispatch!(batch.tile.cpu, S => {
+            let (heads, tags) = load_heads::<S>(batch.class, batch.vertices, batch.primitives);
+            if !self.specks.try_run(&mut batch, &heads, tags) {
+                self.setup.prepare::<S>(batch.tile, batch.class, &heads, tags, batch.primitives.len());
+                self.list_and_visit::<S>(&mut batch);
+            }
         });
     }
 
@@ -124,29 +120,66 @@ impl Batch<'_> {
         if visits.is_empty() {
             return;
         }
-        macro_rules! with_edges {
-            ($($count:literal),*) => {
-                match (edge_count, self.tile.samples() > 1) {
-                    $(($count, false) => dispatch!(self.tile.cpu, S => self.visit_each::<S, $count, false>(setup, visits)),
-                    ($count, true) => dispatch!(self.tile.cpu, S => self.visit_each::<S, $count, true>(setup, visits)),)*
+        let class = self.class;
+        let is_usual = !setup.is_boxed
+            && class.sample_mask == u8::MAX
+            && class.depth_stencil.as_ref().is_some_and(|tests| tests.is_plain())
+            && class.timing != Timing::Late { screens: false };
+        macro_rules! specialised {
+            ($($edges:literal $samples:literal $usual:literal;)*) => {
+                match (edge_count, self.tile.samples()) {
+                    $(($edges, samples) if [0, samples].contains(&$samples) && (is_usual || !$usual) => {
+                        dispatch!(self.tile.cpu, S => self.visit_each::<S, $edges, $samples, $usual>(setup, visits))
+                    })*
                     _ => unreachable!("no figure has {edge_count} edges"),
                 }
             };
         }
-        with_edges!(0, 2, 3, 4);
+        if edge_count == 0 && !setup.is_boxed && self.tile.samples() == 1 && class.depth_stencil.is_none() {
+            self.fill(visits);
+        } else {
+            specialised! {
+                0 1 true; 3 1 true; 0 4 true; 3 4 true;
+                0 1 false; 2 1 false; 3 1 false; 4 1 false; 0 0 false; 2 0 false; 3 0 false; 4 0 false;
+            }
+        }
         visits.clear();
     }
 
+    /// Takes whole blocks, where there is nothing to test.
+    fn fill(&mut self, visits: &[u32]) {
+        if self.class.shades() && self.class.sample_mask & 1 == 1 {
+            for (fragment, &visit) in self.fragments.list.extend(visits.len()).iter_mut().zip(visits) {
+                let (lane, block) = (visit / BLOCKS as u32, visit % BLOCKS as u32);
+                *fragment =
+                    Fragment { primitive: self.first as u32 + lane, block: block as u16, pixels: u16::MAX };
+            }
+        }
+    }
+
+    /// `SAMPLES` is the count, or 0 for any but 1. `USUAL` promises a plain depth test before
+    /// shading, with no box or sample mask.
     #[inline(always)]
-    fn visit_each<S: Isa, const EDGES: usize, const MULTI: bool>(&mut self, setup: &Setup, visits: &[u32]) {
-        let (class, first, planes) = (self.class, self.first, &mut *self.depth_planes);
-        let samples = if MULTI { self.tile.samples().min(MAX_SAMPLES) } else { 1 };
-        let (tests, is_early) = (
+    fn visit_each<S: Isa, const EDGES: usize, const SAMPLES: usize, const USUAL: bool>(
+        &mut self,
+        setup: &Setup,
+        visits: &[u32],
+    ) {
+        let (class, first, is_multi) = (self.class, self.first, SAMPLES != 1);
+        let samples = if SAMPLES == 0 { self.tile.samples().min(MAX_SAMPLES) } else { SAMPLES };
+        let (mut tests, mut planes) = (
             class.depth_stencil.filter(|_| class.timing != Timing::Late { screens: false }),
-            class.timing == Timing::Early,
+            &mut *self.depth_planes,
         );
-        let (is_boxed, sample_mask) = (setup.is_boxed, class.sample_mask);
-        let (fragments, sample_lists) = self.fragments.room(visits.len(), MULTI);
+        if USUAL {
+            (tests, planes) = (Some(tests.expect("it is promised").as_plain()), &mut planes[..samples]);
+        }
+        let (is_early, is_boxed, sample_mask) = (
+            class.timing == Timing::Early,
+            !USUAL && setup.is_boxed,
+            if USUAL { u8::MAX } else { class.sample_mask },
+        );
+        let (fragments, sample_lists) = self.fragments.room(visits.len(), is_multi);
         let mut count = 0;
 
         for &visit in visits {
@@ -165,28 +198,31 @@ impl Batch<'_> {
                     + x * spread(&edges.across, lane)
                     + y * spread(&edges.down, lane);
             }
-            let plane = setup.depth_plane::<S>(lane);
+            let (plane, [x, y]) = (setup.depth_plane::<S>(lane), place.float_coordinates::<S>());
             let mut depth = F32::splat(0.0);
             if tests.is_some() {
-                depth = plane.at([
-                    x.to_float() + setup.offset[0].float_at(lane),
-                    y.to_float() + setup.offset[1].float_at(lane),
-                ]);
+                depth = plane.at([x + setup.offset[0].float_at(lane), y + setup.offset[1].float_at(lane)]);
             }
 
-            let (mut lists, mut pixels) = (Samples::default(), 0);
+            let mut pixels = 0;
+            if is_multi {
+                sample_lists[count].live = [0; MAX_SAMPLES];
+            }
             for sample in 0..samples {
                 let mut outside = outside;
                 for (centre, edges) in centres.iter().zip(&setup.edges) {
-                    outside |= if MULTI { *centre + spread(&edges.to_sample[sample], lane) } else { *centre };
+                    outside |=
+                        if is_multi { *centre + spread(&edges.to_sample[sample], lane) } else { *centre };
                 }
                 let mut passes: Mask<S> = outside.gt(-1);
-                lists.covered[sample] = passes.bits();
+                if is_multi && class.needs_coverage {
+                    sample_lists[count].covered[sample] = passes.bits();
+                }
                 if sample_mask >> sample & 1 == 0 {
                     continue;
                 }
                 if let Some(tests) = &tests {
-                    let depth = plane.hold(if MULTI {
+                    let depth = plane.hold(if is_multi {
                         depth + setup.depth_to_sample[sample].float_at(lane)
                     } else {
                         depth
@@ -199,17 +235,17 @@ impl Batch<'_> {
                         passes &= tests.test_depth(depth, place.load(&planes[sample])).1;
                     }
                 }
-                lists.live[sample] = passes.bits();
+                if is_multi {
+                    sample_lists[count].live[sample] = passes.bits();
+                }
                 pixels |= passes.bits();
             }
             fragments[count] = Fragment { primitive: (first + lane) as u32, block: block as u16, pixels };
-            if MULTI {
-                sample_lists[count] = lists;
-            }
+
             count += usize::from(pixels != 0);
         }
         if class.shades() {
-            self.fragments.advance(count, MULTI);
+            self.fragments.advance(count, is_multi);
         }
     }
 }

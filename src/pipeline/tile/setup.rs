@@ -10,7 +10,7 @@ use crate::pipeline::class::Class;
 use crate::pipeline::primitive::{
     Corners, DepthPlane, EXACT_BELOW, Figure, PixelBox, SUBPIXELS, TILE, cross, sample_offsets,
 };
-use crate::simd::{F32, I32, Isa, LANES, Mask, Row, Slot, four, gather_slots};
+use crate::simd::{F32, I32, Isa, LANES, Mask, Row, Slot, four, gather_slots, load_slots};
 
 /// One edge of each primitive, as a function of the pixel's place in the tile.
 #[derive(Default)]
@@ -48,11 +48,11 @@ pub(super) struct Setup {
 
 /// A directed line in subpixels. What lies to its right, on the screen, is inside.
 #[derive(Clone, Copy)]
-struct Line<S: Isa> {
-    from: [I32<S>; 2],
-    along: [I32<S>; 2],
+pub(super) struct Line<S: Isa> {
+    pub from: [I32<S>; 2],
+    pub along: [I32<S>; 2],
     /// Whether points on it are outside.
-    is_open: Mask<S>,
+    pub is_open: Mask<S>,
 }
 
 impl<S: Isa> Line<S> {
@@ -63,25 +63,51 @@ impl<S: Isa> Line<S> {
     }
 }
 
+/// The first slot of each corner, for each primitive.
+pub(super) type Heads<S> = [[I32<S>; 4]; 3];
+
+/// The heads and tags of up to sixteen primitives. Spare lanes repeat the last.
+#[inline(always)]
+pub(super) fn load_heads<S: Isa>(
+    class: &Class,
+    vertices: &[Slot],
+    primitives: &[Slot],
+) -> (Heads<S>, I32<S>) {
+    let records = match primitives.first_chunk() {
+        Some(all) => load_slots(all),
+        None => gather_slots(primitives.as_flattened(), I32::<S>::lane_indices() << 2),
+    };
+    let words = vertices.as_flattened();
+    let mut heads = [gather_slots(words, records[0] << 2); 3];
+    if !matches!(class.figure, Figure::Point { .. }) {
+        heads[1] = gather_slots(words, records[1] << 2);
+    }
+    if class.figure == Figure::Triangle {
+        heads[2] = gather_slots(words, records[2] << 2);
+    }
+    (heads, records[3])
+}
+
 impl Setup {
     #[inline(always)]
-    pub fn prepare<S: Isa>(&mut self, tile: Tile<'_>, class: &Class, vertices: &[Slot], primitives: &[Slot]) {
-        let records = gather_slots(primitives.as_flattened(), I32::<S>::lane_indices() << 2);
-        let words = vertices.as_flattened();
-        let mut heads = [gather_slots(words, records[0] << 2); 3];
-        if !matches!(class.figure, Figure::Point { .. }) {
-            heads[1] = gather_slots(words, records[1] << 2);
-        }
-        if class.figure == Figure::Triangle {
-            heads[2] = gather_slots(words, records[2] << 2);
-        }
-        let (corners, [left, top]) = (Corners::of(&heads), tile.origin());
-        self.back_facing = (records[3] << 31).lt(0).bits();
+    pub fn prepare<S: Isa>(
+        &mut self,
+        tile: Tile<'_>,
+        class: &Class,
+        heads: &Heads<S>,
+        tags: I32<S>,
+        count: usize,
+    ) {
+        let (corners, [left, top]) = (Corners::of(heads), tile.origin());
+        self.back_facing = (tags << 31).lt(0).bits();
 
         let mut pixels = corners.pixel_box(class);
         let mut lines = [Line::top_left([corners.x[0]; 2], [corners.x[0]; 2]); 4];
         self.edge_count = match class.figure {
-            Figure::Triangle => triangle_lines(&corners, &mut lines),
+            Figure::Triangle => {
+                lines = four!(|i| triangle_line(&corners, i % 3));
+                3
+            }
             Figure::Line => thin_lines(&corners, &mut lines, &mut pixels),
             Figure::WideLine { half_width } => wide_lines(&corners, half_width, &mut lines),
             Figure::Point { .. } if tile.samples() == 1 => 0,
@@ -112,12 +138,12 @@ impl Setup {
             live &= !(edges.extreme::<S, true>(relative) + edges.slack.int()).lt(0);
             fills_box &= !(edges.extreme::<S, false>(blocks) + least_slack).lt(0);
         }
-        self.live = live.bits() & (u16::MAX >> (LANES - primitives.len()));
+        self.live = live.bits() & (u16::MAX >> (LANES - count));
         self.fills_box = fills_box.bits();
 
         if class.depth_stencil.is_some() && self.live != 0 {
-            let plane = DepthPlane::new(&heads, &corners.gradients(class.figure), class);
-            let [x, y] = corners.offset_to(left, top);
+            let plane = DepthPlane::new(heads, &corners.gradients(class.figure), class);
+            let [x, y] = corners.offset_to(0, left, top);
             self.offset = [x.row(), y.row()];
             self.depth = [
                 plane.first.row(),
@@ -189,15 +215,12 @@ fn negated_where<S: Isa>(mask: Mask<S>, [x, y]: [I32<S>; 2]) -> [I32<S>; 2] {
 }
 
 #[inline(always)]
-fn triangle_lines<S: Isa>(corners: &Corners<S>, lines: &mut [Line<S>; 4]) -> usize {
-    let (Corners { x, y }, is_counter_clockwise) = (corners, corners.signed_area().lt(0.0));
-    for (from, to) in [(0, 1), (1, 2), (2, 0)] {
-        lines[from] = Line::top_left(
-            [x[from], y[from]],
-            negated_where(is_counter_clockwise, [x[to] - x[from], y[to] - y[from]]),
-        );
-    }
-    3
+pub(super) fn triangle_line<S: Isa>(corners: &Corners<S>, from: usize) -> Line<S> {
+    let (Corners { x, y }, to) = (corners, (from + 1) % 3);
+    Line::top_left(
+        [x[from], y[from]],
+        negated_where(corners.signed_area().lt(0.0), [x[to] - x[from], y[to] - y[from]]),
+    )
 }
 
 /// The diamond-exit rule (Direct3D 11.3, 3.4.3). A line meets one diamond in each column along its

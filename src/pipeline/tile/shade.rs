@@ -13,10 +13,7 @@ use crate::pipeline::Recorded;
 use crate::pipeline::class::Class;
 use crate::pipeline::primitive::BACK_FACING;
 use crate::shader::PixelBatch;
-use crate::simd::{I32, Isa, LANES, Row, Slot, dispatch, four, gather, gather_pairs, gather_slots};
-
-/// Vectors that go through each stage together.
-const RUN: usize = 16;
+use crate::simd::{I32, Isa, LANES, RUN, Row, Slot, dispatch, four, gather, gather_pairs, gather_slots};
 
 /// What a vector's lanes hold: the pixels of one block, four quads or sixteen single pixels.
 #[derive(Clone, Copy)]
@@ -24,6 +21,8 @@ pub(super) struct Packet<const GROUPS: usize> {
     pub place: Place<GROUPS>,
     /// Where each group's three vertices start.
     pub corners: [[u32; GROUPS]; 3],
+    /// A block's primitive.
+    pub primitive: u32,
     pub back_facing: u16,
     pub samples: Samples,
     /// The lanes with a live sample.
@@ -35,6 +34,7 @@ impl<const GROUPS: usize> Default for Packet<GROUPS> {
         Self {
             place: Place([0; GROUPS]),
             corners: [[0; GROUPS]; 3],
+            primitive: 0,
             back_facing: 0,
             samples: Samples::default(),
             pixels: 0,
@@ -58,6 +58,8 @@ pub(super) struct Stages {
     pub batches: [PixelBatch; RUN],
     /// Each sample's depth, for late tests.
     pub depths: [[Row; MAX_SAMPLES]; RUN],
+    /// The second and third corners' weights, for each way of interpolating.
+    pub weights: [[[Row; 2]; RUN]; 4],
 }
 
 /// Working memory for shading.
@@ -77,7 +79,11 @@ pub(super) struct Shading {
 impl Default for Shading {
     fn default() -> Self {
         Self {
-            stages: Box::new(Stages { batches: bytemuck::Zeroable::zeroed(), depths: Default::default() }),
+            stages: Box::new(Stages {
+                batches: bytemuck::Zeroable::zeroed(),
+                depths: Default::default(),
+                weights: Default::default(),
+            }),
             blocks: Default::default(),
             block_count: 0,
             pieces: [0; _],
@@ -107,12 +113,6 @@ impl Job<'_> {
             if shader.takes_derivatives { (4, 90 + slots * 20) } else { (16, 200 + slots * 100) };
         (whole * groups).div_ceil(whole + packing)
     }
-
-    #[inline(always)]
-    fn samples_of(&self, at: usize, fragment: Fragment) -> Samples {
-        let only: SampleBits = bytemuck::cast(u128::from(fragment.pixels));
-        self.fragments.samples.get(at).copied().unwrap_or(Samples { live: only, covered: only })
-    }
 }
 
 impl Shading {
@@ -138,14 +138,23 @@ impl Shading {
                     primitives,
                     fragments,
                 };
-                dispatch!(tile.cpu, S => self.queue::<S>(&job, first..first + count, planes));
+                if tile.samples() > 1 {
+                    dispatch!(tile.cpu, S => self.queue::<S, true>(&job, first..first + count, planes));
+                } else {
+                    dispatch!(tile.cpu, S => self.queue::<S, false>(&job, first..first + count, planes));
+                }
                 range.start = first + count;
             }
         }
     }
 
     #[inline(always)]
-    fn queue<S: Isa>(&mut self, job: &Job<'_>, range: std::ops::Range<usize>, planes: &mut Planes) {
+    fn queue<S: Isa, const MULTI: bool>(
+        &mut self,
+        job: &Job<'_>,
+        range: std::ops::Range<usize>,
+        planes: &mut Planes,
+    ) {
         let (by_quads, enough) = (job.draw.reflection.takes_derivatives, job.worth_a_block());
         let capacity = RUN * if by_quads { 4 } else { LANES };
         // Once hidden samples are dropped, an opaque draw's fragments never overlap.
@@ -154,29 +163,40 @@ impl Shading {
             if fragment.pixels == 0 {
                 continue;
             }
-            let (block, samples) = (usize::from(fragment.block) % BLOCKS, job.samples_of(at, fragment));
-            let live = bytemuck::cast::<_, u128>(samples.live);
-            if may_overlap && self.waiting[block] & live != 0 {
+            let block = usize::from(fragment.block) % BLOCKS;
+            let live: u128 =
+                if MULTI { bytemuck::cast(job.fragments.samples[at].live) } else { fragment.pixels.into() };
+            if may_overlap && self.piece_count > 0 && self.waiting[block] & live != 0 {
                 self.run_both(job, planes, true);
             }
             let pieces = if by_quads { first_of_quads(fragment.pixels) } else { fragment.pixels };
             if pieces.count_ones() >= enough {
-                let [a, b, c, tag] = job.primitives[fragment.primitive as usize];
-                let back_facing = ((tag & BACK_FACING) as u16).wrapping_neg();
-                self.blocks[self.block_count % RUN] = Packet {
-                    place: Place::block(block),
-                    corners: [[a], [b], [c]],
-                    back_facing,
-                    samples,
-                    pixels: fragment.pixels,
-                };
+                let ([a, b, c, tag], packet) =
+                    (job.primitives[fragment.primitive as usize], &mut self.blocks[self.block_count % RUN]);
+                (packet.place, packet.corners, packet.pixels) =
+                    (Place::block(block), [[a], [b], [c]], fragment.pixels);
+                (packet.primitive, packet.back_facing) =
+                    (fragment.primitive, ((tag & BACK_FACING) as u16).wrapping_neg());
+                if MULTI {
+                    packet.samples = job.fragments.samples[at];
+                } else {
+                    packet.samples.live[0] = fragment.pixels;
+                }
                 self.block_count += 1;
                 if self.block_count == RUN {
                     self.run_blocks(job, planes);
                 }
             } else {
-                (I32::<S>::lane_indices() + (at * LANES) as i32)
-                    .store_compressed(pieces, &mut self.pieces[self.piece_count..]);
+                let room = &mut self.pieces[self.piece_count..];
+                if pieces.count_ones() > 4 {
+                    (I32::<S>::lane_indices() + (at * LANES) as i32).store_compressed(pieces, room);
+                } else {
+                    let mut rest = u32::from(pieces);
+                    for piece in &mut room[..4] {
+                        (*piece, rest) =
+                            ((at * LANES) as u32 + rest.trailing_zeros(), rest & rest.wrapping_sub(1));
+                    }
+                }
                 self.piece_count += pieces.count_ones() as usize;
                 if may_overlap {
                     self.waiting[block] |= live;
@@ -237,11 +257,7 @@ impl Stages {
     ) {
         if !packets.is_empty() {
             interpolate(job, packets, self);
-            job.draw.program.pixels(
-                job.tile.cpu,
-                &job.draw.reflection.varyings,
-                &mut self.batches[..packets.len()],
-            );
+            job.draw.program.pixels(job.tile.cpu, &job.draw.reflection, &mut self.batches[..packets.len()]);
             merge(job, packets, self, planes);
         }
     }
@@ -271,9 +287,10 @@ impl Packet<4> {
             }
         }
         if job.tile.samples() == 1 {
-            live = self.pixels.into();
+            self.samples.live[0] = self.pixels;
+        } else {
+            self.samples = Samples { live: bytemuck::cast(live), covered: bytemuck::cast(covered) };
         }
-        self.samples = Samples { live: bytemuck::cast(live), covered: bytemuck::cast(covered) };
     }
 }
 

@@ -78,7 +78,7 @@ shader!(
     impl Inspect<'_> {
         fn mip_color<L: Lanes>(&self, point: &Point<L>) -> Float3<L> {
             let Some(map) = &self.surface.base.map else { return Float3::splat(0.5) };
-            let texels = map.coordinates(point.tint.uv) * vec2(map.texture.width() as f32, map.texture.height() as f32);
+            let texels = point.tint.uv.unwrap_or(Float2::splat(0.0)) * vec2(map.texture.width() as f32, map.texture.height() as f32);
             let level = texels.ddx().length().max(texels.ddy().length()).log2().clamp(0.0, 8.0);
             float3(level - 2.0, level.min(4.0 - level).max(level - 6.0), (2.0 - level).max(level * 0.5 - 2.0))
         }

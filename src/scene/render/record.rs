@@ -10,7 +10,7 @@ use super::inspect::{Inspect, depth_range};
 use super::lights::Lighting;
 use super::list::{DrawList, Turn};
 use super::shaders::{Lit, Unlit};
-use super::surface::{Base, BoundSurface};
+use super::surface::{Base, BoundSurface, Uvs};
 use super::vertices::Vertices;
 use super::{FrameCounts, Look, Shading};
 use crate::error::Result;
@@ -137,7 +137,7 @@ impl<'a> Recorder<'a> {
         let inspect = |view, is_srgb| {
             let mut surface = bind(if view == Some(Shading::TriangleId) { &PLAIN } else { surface });
             if view == Some(Shading::Uvs) {
-                surface.base.uvs = mesh.uvs(0);
+                surface.base.uvs = Some(Uvs { set: mesh.uvs(0), transform: None });
             }
             let depth_range = depth_range(self.eye, self.list.bounds().unwrap_or_default().max.z);
             Inspect { surface, view, depth_range, is_srgb }

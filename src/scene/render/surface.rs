@@ -7,17 +7,20 @@ use super::vertices::{Place, Vertices, read_any};
 use crate::prelude::*;
 use crate::scene::{Map, Mesh, Surface};
 
-/// Each of a surface's maps may use a set of coordinates of its own.
-const MAPS: usize = 6;
+/// A set of texture coordinates, transformed.
+#[derive(Clone, Copy)]
+pub(super) struct Uvs<'a> {
+    pub set: &'a [Vec2],
+    pub transform: Option<Affine2>,
+}
 
 /// A map, with the look applied.
 #[derive(Clone, Copy)]
 pub(super) struct BoundMap<'a> {
     pub texture: &'a Texture,
     sampler: Sampler,
-    transform: Option<Affine2>,
-    /// Where its coordinates are among the varyings.
-    slot: usize,
+    /// Unless they are those of the surface's first map.
+    own_uvs: Option<Uvs<'a>>,
 }
 
 /// The base colour's inputs.
@@ -26,8 +29,8 @@ pub(super) struct Base<'a> {
     color: Vec4,
     pub map: Option<BoundMap<'a>>,
     pub vertex_colors: &'a [Vec4],
-    /// The first set of coordinates that is used.
-    pub uvs: &'a [Vec2],
+    /// Those of the surface's first map.
+    pub uvs: Option<Uvs<'a>>,
     cutoff: Option<f32>,
     pub blends: bool,
 }
@@ -37,7 +40,6 @@ pub(super) struct BoundSurface<'a> {
     pub vertices: Vertices<'a>,
     pub base: Base<'a>,
     surface: &'a Surface,
-    other_uvs: [&'a [Vec2]; MAPS - 1],
     finish_map: Option<BoundMap<'a>>,
     normal_map: Option<BoundMap<'a>>,
     occlusion_map: Option<BoundMap<'a>>,
@@ -47,20 +49,25 @@ pub(super) struct BoundSurface<'a> {
     is_triangles: bool,
 }
 
-/// Binds a map, adding its set of coordinates to `sets` if that is new.
-fn bind<'a>(map: &'a Map, look: &Look, sets: &mut [Option<usize>]) -> BoundMap<'a> {
-    let slot = sets.iter().position(|set| set.is_none_or(|set| set == map.uv_set)).unwrap_or(0);
-    sets[slot] = Some(map.uv_set);
-    BoundMap { texture: &map.texture, sampler: look.sampler(map.sampler), transform: map.transform, slot }
+impl<'a> Uvs<'a> {
+    fn of(map: &Map, mesh: &'a Mesh) -> Self {
+        Self { set: mesh.uvs(map.uv_set), transform: map.transform }
+    }
+}
+
+fn bind<'a>(map: &'a Map, first: &Map, mesh: &'a Mesh, look: &Look) -> BoundMap<'a> {
+    let own_uvs =
+        ((map.uv_set, map.transform) != (first.uv_set, first.transform)).then(|| Uvs::of(map, mesh));
+    BoundMap { texture: &map.texture, sampler: look.sampler(map.sampler), own_uvs }
 }
 
 impl<'a> Base<'a> {
     pub fn new(surface: &'a Surface, mesh: &'a Mesh, state: &State, look: &Look) -> Self {
         Self {
             color: surface.color,
-            map: surface.color_map.as_ref().map(|map| bind(map, look, &mut [None])),
+            map: surface.color_map.as_ref().map(|map| bind(map, map, mesh, look)),
             vertex_colors: if surface.vertex_colors { mesh.colors() } else { &[] },
-            uvs: surface.color_map.as_ref().map_or(&[], |map| mesh.uvs(map.uv_set)),
+            uvs: surface.color_map.as_ref().map(|map| Uvs::of(map, mesh)),
             cutoff: surface.alpha_cutoff,
             blends: state.blend.targets[0].blend.is_some() || state.blend.alpha_to_coverage_enable,
         }
@@ -68,7 +75,7 @@ impl<'a> Base<'a> {
 
     /// With only what decides whether a pixel is kept.
     pub fn for_depth(self) -> Self {
-        if self.cutoff.is_some() { self } else { Self { map: None, vertex_colors: &[], uvs: &[], ..self } }
+        if self.cutoff.is_some() { self } else { Self { map: None, vertex_colors: &[], uvs: None, ..self } }
     }
 }
 
@@ -80,10 +87,9 @@ impl<'a> BoundSurface<'a> {
         state: &State,
         look: &Look,
     ) -> Self {
-        let mut sets = [None; MAPS];
-        sets[0] = surface.color_map.as_ref().map(|map| map.uv_set);
+        let mut first = surface.color_map.as_ref();
         let mut bound = |map: &'a Option<Map>, is_used: bool| {
-            map.as_ref().filter(|_| is_used).map(|map| bind(map, look, &mut sets))
+            map.as_ref().filter(|_| is_used).map(|map| bind(map, first.get_or_insert(map), mesh, look))
         };
         let finish_map = bound(&surface.finish_map, true);
         let normal_map =
@@ -94,12 +100,10 @@ impl<'a> BoundSurface<'a> {
         if normal_map.is_none() {
             vertices.tangents = &[];
         }
-        let [uvs, other_uvs @ ..] = sets.map(|set| set.map_or(&[][..], |set| mesh.uvs(set)));
         Self {
             vertices,
-            base: Base { uvs, ..Base::new(surface, mesh, state, look) },
+            base: Base { uvs: first.map(|map| Uvs::of(map, mesh)), ..Base::new(surface, mesh, state, look) },
             surface,
-            other_uvs,
             finish_map,
             normal_map,
             occlusion_map,
@@ -122,7 +126,11 @@ shader!(
     pub(super) struct Point<L: Lanes> {
         pub place: Place<L>,
         pub tint: Tint<L>,
-        other_uvs: [Option<Float2<L>>; MAPS - 1],
+        finish_uv: Option<Float2<L>>,
+        normal_uv: Option<Float2<L>>,
+        occlusion_uv: Option<Float2<L>>,
+        emissive_uv: Option<Float2<L>>,
+        transmission_uv: Option<Float2<L>>,
     }
 
     /// How a point reflects light.
@@ -135,30 +143,36 @@ shader!(
         pub alpha: Float<L>,
     }
 
-    impl BoundMap<'_> {
-        /// Missing coordinates count as zero.
-        pub fn coordinates<L: Lanes>(&self, uv: Option<Float2<L>>) -> Float2<L> {
-            let uv = uv.unwrap_or(Float2::splat(0.0));
-            let Some(matrix) = self.transform else { return uv };
-            matrix.x_axis * uv.x + matrix.y_axis * uv.y + matrix.translation
-        }
+    /// Coordinates that the mesh lacks count as zero.
+    fn coordinates<L: Lanes>(vertex: &Vertex<L>, uvs: Option<&Uvs<'_>>) -> Option<Float2<L>> {
+        let Uvs { set, transform } = uvs?;
+        let uv = if set.is_empty() { Float2::splat(0.0) } else { vertex.read(set) };
+        let Some(matrix) = transform else { return Some(uv) };
+        Some(matrix.x_axis * uv.x + matrix.y_axis * uv.y + matrix.translation)
+    }
 
-        fn read<L: Lanes>(&self, point: &Point<L>) -> Float4<L> {
-            let uv = if self.slot == 0 { point.tint.uv } else { point.other_uvs[self.slot - 1] };
-            self.texture.sample(&self.sampler, self.coordinates(uv))
+    fn own_coordinates<L: Lanes>(vertex: &Vertex<L>, map: &Option<BoundMap<'_>>) -> Option<Float2<L>> {
+        coordinates(vertex, map.as_ref()?.own_uvs.as_ref())
+    }
+
+    /// A missing map reads as white.
+    fn read<L: Lanes>(map: &Option<BoundMap<'_>>, own_uv: Option<Float2<L>>, tint: &Tint<L>) -> Float4<L> {
+        match (map, own_uv, tint.uv) {
+            (Some(map), Some(uv), _) | (Some(map), _, Some(uv)) => map.texture.sample(&map.sampler, uv),
+            _ => Float4::splat(1.0),
         }
     }
 
     impl Base<'_> {
         pub fn tint<L: Lanes>(&self, vertex: &Vertex<L>) -> Tint<L> {
-            Tint { uv: read_any(vertex, self.uvs), color: read_any(vertex, self.vertex_colors) }
+            Tint { uv: coordinates(vertex, self.uvs.as_ref()), color: read_any(vertex, self.vertex_colors) }
         }
 
         /// The base colour. Pixels under the cutoff are discarded.
         pub fn color<L: Lanes>(&self, pixel: &Pixel<L>, tint: Tint<L>) -> Float4<L> {
-            let mut color = Float4::splat(self.color);
-            if let Some(map) = &self.map {
-                color *= map.texture.sample(&map.sampler, map.coordinates(tint.uv));
+            let mut color = read(&self.map, None, &tint);
+            if self.color != Vec4::ONE {
+                color *= self.color;
             }
             if let Some(vertex_color) = tint.color {
                 color *= vertex_color;
@@ -173,11 +187,16 @@ shader!(
     impl BoundSurface<'_> {
         pub fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, Point<L>) {
             let (clip, place) = self.vertices.place(vertex);
-            let mut other_uvs = [None; MAPS - 1];
-            for (uv, set) in other_uvs.iter_mut().zip(self.other_uvs) {
-                *uv = read_any(vertex, set);
-            }
-            (clip, Point { place, tint: self.base.tint(vertex), other_uvs })
+            let point = Point {
+                place,
+                tint: self.base.tint(vertex),
+                finish_uv: own_coordinates(vertex, &self.finish_map),
+                normal_uv: own_coordinates(vertex, &self.normal_map),
+                occlusion_uv: own_coordinates(vertex, &self.occlusion_map),
+                emissive_uv: own_coordinates(vertex, &self.emissive_map),
+                transmission_uv: own_coordinates(vertex, &self.transmission_map),
+            };
+            (clip, point)
         }
 
         /// The unit normal, on the side that is seen.
@@ -188,9 +207,9 @@ shader!(
                 None if self.is_triangles => return position.ddx().cross(position.ddy()).normalize(),
                 None => return Float3::splat(Vec3::NEG_Z),
             };
-            if let (Some(map), Some(tangent)) = (&self.normal_map, tangent) {
+            if let Some(tangent) = tangent {
                 let scale = self.surface.normal_scale;
-                let bump = map.read(point).xyz() * (vec3(scale, scale, 1.0) * 2.0) - vec3(scale, scale, 1.0);
+                let bump = read(&self.normal_map, point.normal_uv, &point.tint).xyz() * (vec3(scale, scale, 1.0) * 2.0) - vec3(scale, scale, 1.0);
                 let along = tangent.xyz().normalize();
                 normal = (along * bump.x + normal.cross(along) * (tangent.w * bump.y) + normal * bump.z).normalize();
             }
@@ -205,7 +224,7 @@ shader!(
 
         pub fn finish<L: Lanes>(&self, point: &Point<L>, base: Float4<L>) -> Finish<L> {
             let surface = self.surface;
-            let texel = if let Some(map) = &self.finish_map { map.read(point) } else { Float4::splat(1.0) };
+            let texel = read(&self.finish_map, point.finish_uv, &point.tint);
             let mut finish = if let Some(specular) = surface.specular {
                 let specular = texel.xyz() * specular;
                 let (metallic, roughness) = (specular.max_element(), 1.0 - texel.w * (1.0 - surface.roughness));
@@ -216,7 +235,7 @@ shader!(
                 Finish { diffuse: base.xyz() * (1.0 - metallic), specular, metallic, roughness, alpha: base.w }
             };
             if surface.transmission > 0.0 && self.base.blends {
-                let share = if let Some(map) = &self.transmission_map { map.read(point).x } else { Float::splat(1.0) };
+                let share = read(&self.transmission_map, point.transmission_uv, &point.tint).x;
                 // Tinted and frosted glass hide more. Blending dims reflections, so they are raised to match.
                 let clearness = finish.diffuse.dot(1.0 / 3.0).sqrt() * (0.9 - finish.roughness * 0.4);
                 let opacity = (1.0 - share * surface.transmission * clearness).max(0.1);
@@ -227,13 +246,11 @@ shader!(
 
         /// The share of light from all around that arrives.
         pub fn openness<L: Lanes>(&self, point: &Point<L>) -> Float<L> {
-            let Some(map) = &self.occlusion_map else { return Float::splat(1.0) };
-            Float::splat(1.0).lerp(map.read(point).x, self.surface.occlusion_strength)
+            Float::splat(1.0).lerp(read(&self.occlusion_map, point.occlusion_uv, &point.tint).x, self.surface.occlusion_strength)
         }
 
         pub fn emission<L: Lanes>(&self, point: &Point<L>) -> Float3<L> {
-            let Some(map) = &self.emissive_map else { return Float3::splat(self.surface.emissive) };
-            map.read(point).xyz() * self.surface.emissive
+            read(&self.emissive_map, point.emissive_uv, &point.tint).xyz() * self.surface.emissive
         }
     }
 );

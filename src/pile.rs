@@ -8,7 +8,7 @@ use crate::simd::{I32, Isa, LANES};
 
 /// A list whose spare room stays initialised, so that reusing it costs nothing.
 #[derive(Debug)]
-pub(super) struct Pile<T> {
+pub(crate) struct Pile<T> {
     items: Vec<T>,
     len: usize,
 }
@@ -22,7 +22,7 @@ impl<T> Default for Pile<T> {
 impl<T: Copy + Zeroable> Pile<T> {
     /// The `count` places after the end, holding stale values.
     #[inline(always)]
-    pub(super) fn room(&mut self, count: usize) -> &mut [T] {
+    pub(crate) fn room(&mut self, count: usize) -> &mut [T] {
         if self.items.len() < self.len + count {
             self.grow(count);
         }
@@ -31,52 +31,52 @@ impl<T: Copy + Zeroable> Pile<T> {
 
     #[cold]
     fn grow(&mut self, count: usize) {
-        self.items.resize((self.len + count).next_multiple_of(256), T::zeroed());
+        self.items.resize((self.len + count).next_multiple_of((4096 / size_of::<T>()).max(1)), T::zeroed());
     }
 
     /// Takes in the first `count` places of the room.
     #[inline(always)]
-    pub(super) fn advance(&mut self, count: usize) {
+    pub(crate) fn advance(&mut self, count: usize) {
         self.len += count;
     }
 
     /// Appends `count` stale items, for the caller to fill.
     #[inline(always)]
-    pub(super) fn extend(&mut self, count: usize) -> &mut [T] {
+    pub(crate) fn extend(&mut self, count: usize) -> &mut [T] {
         self.room(count);
         self.len += count;
         &mut self.items[self.len - count..self.len]
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, item: T) {
+    pub(crate) fn push(&mut self, item: T) {
         self.extend(1)[0] = item;
     }
 
     #[inline(always)]
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.len = 0;
     }
 
     /// Replaces the items with `count` stale ones.
     #[inline(always)]
-    pub(super) fn reset(&mut self, count: usize) -> &mut [T] {
+    pub(crate) fn reset(&mut self, count: usize) -> &mut [T] {
         self.clear();
         self.extend(count)
     }
 
     /// The items and the room after them, for loads of whole vectors.
     #[inline(always)]
-    pub(super) fn padded(&self) -> &[T] {
+    pub(crate) fn padded(&self) -> &[T] {
         &self.items
     }
 
     #[inline(always)]
-    pub(super) fn items_mut(&mut self) -> &mut [T] {
+    pub(crate) fn items_mut(&mut self) -> &mut [T] {
         &mut self.items[..self.len]
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.len * size_of::<T>()
     }
 }
@@ -93,7 +93,7 @@ impl<T> Deref for Pile<T> {
 impl Pile<u32> {
     /// Appends the lanes whose bit is set.
     #[inline(always)]
-    pub(super) fn push_lanes<S: Isa>(&mut self, values: I32<S>, bits: u16) {
+    pub(crate) fn push_lanes<S: Isa>(&mut self, values: I32<S>, bits: u16) {
         values.store_compressed(bits, self.room(LANES));
         self.advance(bits.count_ones() as usize);
     }

@@ -1,0 +1,152 @@
+//! Rasterizes primitives of a few pixels, one to a lane rather than a block at a time.
+//!
+//! In a box of at most 4x4 pixels, no two have the same x and y modulo 4. So sixteen steps, one for
+//! each such remainder, visit every pixel of all sixteen primitives; smaller boxes need fewer. A pixel
+//! is only ever visited in one step, where lanes are in submission order.
+
+use super::draw_of;
+use super::fragments::Fragment;
+use super::planes::{BLOCKS, place_bits};
+use super::raster::Batch;
+use super::setup::{Heads, triangle_line};
+use crate::pipeline::Rect;
+use crate::pipeline::class::Timing;
+use crate::pipeline::primitive::{Corners, DRAW_SHIFT, DepthPlane, Figure, SUBPIXELS, TILE};
+use crate::simd::{I32, Isa, LANES, Row, four};
+
+const STEPS: usize = 16;
+
+/// What one column or row of the boxes adds to a step.
+#[derive(Clone, Copy, Default)]
+struct Axis {
+    /// To each edge function. Outside the box the first is hugely negative.
+    edges: [Row; 3],
+    depth: Row,
+    place: Row,
+}
+
+/// Working memory.
+#[derive(Default)]
+pub(super) struct Specks {
+    columns: [Axis; 4],
+    rows: [Axis; 4],
+    places: [Row; STEPS],
+    depths: [Row; STEPS],
+}
+
+impl Specks {
+    /// Draws the batch, unless it is not of that kind.
+    #[inline(always)]
+    pub fn try_run<S: Isa>(&mut self, batch: &mut Batch<'_>, heads: &Heads<S>, tags: I32<S>) -> bool {
+        let (class, draw) = (batch.class, draw_of(&batch.primitives[0]));
+        // Fragments must keep the order of their draws, and single pixels would each cost a quad.
+        let is_suited = batch.tile.samples() == 1
+            && matches!(class.figure, Figure::Triangle | Figure::Point { .. })
+            && class.timing == Timing::Early
+            && class.sample_mask & 1 == 1
+            && class.depth_stencil.as_ref().is_none_or(|tests| tests.is_plain())
+            && !(class.shades() && batch.tile.recording.draws[draw].reflection.takes_derivatives)
+            && (tags >> DRAW_SHIFT).eq(draw as i32).all();
+        if !is_suited {
+            return false;
+        }
+        let pixels = Corners::of(heads).pixel_box(class);
+        let (width, height) = (pixels.right - pixels.left, pixels.bottom - pixels.top);
+        if width.max(height).gt(4).any() {
+            return false;
+        }
+        let periods = [period(width), period(height)];
+        let covered = match class.figure {
+            Figure::Triangle => self.cover::<S, false>(batch, heads, periods),
+            _ => self.cover::<S, true>(batch, heads, periods),
+        };
+        self.test_each(batch, &covered[..(periods[0] * periods[1]).div_ceil(4)]);
+        true
+    }
+
+    /// Finds each step's places and depths, and returns a bit for each of its lanes that is covered.
+    #[inline(always)]
+    fn cover<S: Isa, const POINTS: bool>(
+        &mut self,
+        batch: &Batch<'_>,
+        heads: &Heads<S>,
+        periods: [usize; 2],
+    ) -> [u64; STEPS / 4] {
+        let (class, corners, [left, top]) = (batch.class, Corners::of(heads), batch.tile.origin());
+        let tile = Rect { left, top, right: left + TILE as i32, bottom: top + TILE as i32 };
+        let pixels = corners.pixel_box(class).within(class.bounds.intersect(tile));
+        let gradients =
+            corners.gradients(if POINTS { Figure::Point { half_size: 0 } } else { Figure::Triangle });
+        let (plane, offsets) = (DepthPlane::new(heads, &gradients, class), corners.offset_to(0, left, top));
+
+        let lines = four!(|i| triangle_line(&corners, i % 3));
+        macro_rules! fill {
+            ($axes:expr, $is_y:literal, $start:expr, $end:expr, $origin:expr, $slope:expr) => {
+                let which = usize::from($is_y);
+                for (remainder, axis) in (0..).zip(&mut $axes[..periods[which]]) {
+                    let at = $start + ((I32::splat(remainder) - $start) & (periods[which] as i32 - 1));
+                    let (centre, outside) = ((at << 8) + SUBPIXELS / 2, (!at.lt($end)).to_int() << 29);
+                    axis.edges[0] = outside.row();
+                    four!(|i| if !POINTS && i < 3 {
+                        // So close to the corners, a product is exact as it is.
+                        let part = (centre - lines[i].from[which]) * lines[i].along[1 - which];
+                        let part = if $is_y { part } else { lines[i].is_open.to_int() - part };
+                        axis.edges[i % 3] = if i == 0 { part + outside } else { part }.row();
+                    });
+                    axis.depth = ($slope * ((at - $origin).to_float() + offsets[which])).row();
+                    axis.place = place_bits::<S, $is_y>(at).row();
+                }
+            };
+        }
+        fill!(self.columns, false, pixels.left, pixels.right, left, plane.across);
+        fill!(self.rows, true, pixels.top, pixels.bottom, top, plane.down);
+
+        let (mut covered, mut step) = ([0; STEPS / 4], 0);
+        // A coarse bin lists primitives far from the tile, where the products mean nothing.
+        let live = pixels.has_pixels().bits() & (u16::MAX >> (LANES - batch.primitives.len()));
+        for row in &self.rows[..periods[1]] {
+            for column in &self.columns[..periods[0]] {
+                let [a, b, c, _] = four!(|i| column.edges[i % 3].int::<S>() + row.edges[i % 3].int());
+                let outside = if POINTS { a } else { a | b | c };
+                covered[step / 4 % 4] |= u64::from(!outside.lt(0).bits() & live) << (step % 4 * LANES);
+                self.depths[step % STEPS] =
+                    plane.hold(plane.first + (column.depth.float::<S>() + row.depth.float())).row();
+                self.places[step % STEPS] = (column.place.int::<S>() | row.place.int()).row();
+                step += 1;
+            }
+        }
+        covered
+    }
+
+    /// Tests each covered pixel in turn.
+    #[inline(always)]
+    fn test_each(&self, batch: &mut Batch<'_>, covered: &[u64]) {
+        let [places, depths]: [&[u32; STEPS * LANES]; 2] =
+            [bytemuck::cast_ref(&self.places), bytemuck::cast_ref(&self.depths)];
+        let mut tested =
+            batch.class.depth_stencil.as_ref().map(|tests| (tests.as_plain(), &mut batch.depth_planes[0]));
+        let (fragments, mut count) = (batch.fragments.list.room(STEPS * LANES), 0);
+        for (first, &(mut bits)) in (0..).step_by(64).zip(covered) {
+            while bits != 0 {
+                let at = (first + bits.trailing_zeros() as usize) % (STEPS * LANES);
+                let place = places[at] as usize % (BLOCKS * LANES);
+                bits &= bits - 1;
+                let (primitive, block) = ((batch.first + at % LANES) as u32, (place / LANES) as u16);
+                fragments[count % (STEPS * LANES)] =
+                    Fragment { primitive, block, pixels: 1 << (place % LANES) };
+                count += usize::from(tested.as_mut().is_none_or(|(tests, plane)| {
+                    tests.apply_to_one(&mut plane[place / LANES].0[place % LANES], depths[at])
+                }));
+            }
+        }
+        if batch.class.shades() {
+            batch.fragments.advance(count, false);
+        }
+    }
+}
+
+/// The least of 1, 2 and 4 that no lane exceeds.
+#[inline(always)]
+fn period<S: Isa>(sizes: I32<S>) -> usize {
+    1 << (u32::from(sizes.gt(1).any()) + u32::from(sizes.gt(2).any()))
+}

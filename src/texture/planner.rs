@@ -1,0 +1,261 @@
+//! Which texels the packed filter reads, and their weights.
+//!
+//! Places are in 16.16 fixed point, so that each half of a lane can be used where it lies. A lane's
+//! weights, over all its levels and taps, are whole numbers that add up to [`WEIGHT_SUM`].
+
+use std::slice::ChunksExact;
+
+use bytemuck::Zeroable;
+
+use super::address::{Levels, fold};
+use super::footprint::{Footprint, longer_step_squared};
+use super::format::WEIGHT_SUM;
+use super::lookup::{Texels, texels_of};
+use super::{AddressMode, Dimension, Filter, Lookup};
+use crate::pile::Pile;
+use crate::simd::{Clamped, Cpu, F32, I32, Isa, LANES, Mask, RUN, Row, dispatch, four};
+
+const ONE: i32 = 1 << 16;
+
+/// A 2x2 square of texels for each lane or, under the point filter, just its first.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct Tap {
+    /// The left texel of the upper and the lower pair.
+    pub places: Clamped<2>,
+    /// Each pair's weights, with the left one's in the low half.
+    pub weights: [Row; 2],
+}
+
+impl Tap {
+    /// Sends for two texels of each quad. They mostly share cache lines with the rest.
+    #[inline(always)]
+    pub fn prefetch(&self, words: &[u32]) {
+        for (row, lane) in [(0, 0), (1, 0), (0, 5), (1, 6), (0, 10), (1, 9), (0, 15), (1, 15)] {
+            self.places.prefetch(row, lane, words);
+        }
+    }
+}
+
+/// What a tap needs to know of its level.
+#[derive(Clone, Copy)]
+struct Grid<S: Isa> {
+    /// The width and height, times [`ONE`].
+    spans: [F32<S>; 2],
+    stride: I32<S>,
+    offset: I32<S>,
+}
+
+impl<S: Isa> Grid<S> {
+    #[inline(always)]
+    fn of(levels: Levels<S>, layer: Option<I32<S>>) -> Self {
+        let offset =
+            if let Some(layer) = layer { levels.offset + levels.layer(layer) } else { levels.offset };
+        Self {
+            spans: [(levels.width << 16).to_float(), (levels.height << 16).to_float()],
+            stride: levels.stride,
+            offset,
+        }
+    }
+}
+
+/// What all the taps of a plan share.
+#[derive(Clone, Copy)]
+pub(super) struct Planner<'a> {
+    lookup: &'a Lookup<'a>,
+    address: [AddressMode; 2],
+    words: usize,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(lookup: &'a Lookup<'a>) -> Self {
+        let [across, down, _] = lookup.sampler.address;
+        Self { lookup, address: [across, down], words: lookup.texture.plane(0, 0).len() }
+    }
+
+    /// One tap for each vector, where the level of detail makes no difference.
+    pub fn top_level(self, cpu: Cpu, vectors: ChunksExact<'_, Row>, taps: &mut [Tap]) {
+        let (texture, filter) = (self.lookup.texture, self.lookup.sampler.mag_filter);
+        // The usual cases are compiled with their filter and address mode as constants.
+        macro_rules! specialised {
+            ($($filter:ident $mode:ident;)*) => {
+                match (filter, self.address, texture.shape().dimension) {
+                    $((Filter::$filter, [AddressMode::$mode, AddressMode::$mode], Dimension::Flat) => dispatch!(cpu, S => {
+                        let known = Self { address: [AddressMode::$mode; 2], ..self };
+                        let (grid, texels) = (Grid::<S>::of(Levels::top(texture), None), texels_of(Filter::$filter));
+                        for (tap, arguments) in taps.iter_mut().zip(vectors) {
+                            known.tap(tap, grid, known.fold(coordinates(arguments)), texels, I32::splat(WEIGHT_SUM));
+                        }
+                    }),)*
+                    _ => dispatch!(cpu, S => for (tap, arguments) in taps.iter_mut().zip(vectors) {
+                        let grid = Grid::<S>::of(Levels::top(texture), self.lookup.layer(arguments));
+                        self.tap(tap, grid, self.fold(coordinates(arguments)), texels_of(filter), I32::splat(WEIGHT_SUM));
+                    }),
+                }
+            };
+        }
+        specialised! { Point Wrap; Point Clamp; Linear Wrap; Linear Clamp; }
+    }
+
+    /// The taps of a read that [is plain](Lookup::is_plain).
+    ///
+    /// A quad's lanes share their levels, so those of four vectors are found at once: lane i of
+    /// each quad works for vector i.
+    #[inline(always)]
+    pub fn plain<S: Isa>(
+        self,
+        vectors: ChunksExact<'_, Row>,
+        taps: &mut Pile<Tap>,
+        ends: &mut [u32],
+        found: &mut Found,
+    ) {
+        let texture = self.lookup.texture;
+        let size = [texture.width() as f32, texture.height() as f32];
+        let (mut rest, mut blends) = (vectors.clone(), [0; RUN / 4]);
+        for (rows, blends) in found.iter_mut().zip(&mut blends).take(ends.len().div_ceil(4)) {
+            let mut squared = F32::<S>::splat(0.0);
+            four!(|i| if let Some(arguments) = rest.next() {
+                squared = squared
+                    .replace(Mask::from_bits(0x1111 << i), longer_step_squared(coordinates(arguments), size));
+            });
+            let choice = self.lookup.choose_levels(Footprint::of_squared(squared).lod);
+            let fine = Levels::each(texture, choice.fine);
+            for (rows, levels) in rows.as_chunks_mut::<4>().0.iter_mut().zip([fine, fine.next(None)]) {
+                let Grid { spans, stride, offset } = Grid::of(levels, None);
+                *rows = [spans[0].row(), spans[1].row(), stride.row(), offset.row()];
+            }
+            (rows[8], *blends) =
+                (part_of(I32::splat(WEIGHT_SUM), choice.share).row(), choice.share.gt(0).bits());
+        }
+
+        let (room, mut count, texels) = (taps.room(ends.len() * 2), 0, Texels::Around { point: None });
+        for (index, (arguments, end)) in vectors.zip(ends).enumerate() {
+            let words =
+                &bytemuck::cast_slice::<_, u32>(&found[index / 4 % (RUN / 4)])[index % 4..][..9 * LANES];
+            let (at, coarse) = (self.fold(coordinates(arguments)), across_quads::<S>(words, 8));
+            self.tap(&mut room[count], spread_grid(words, 0), at, texels, I32::splat(WEIGHT_SUM) - coarse);
+            count += 1;
+            if blends[index / 4 % (RUN / 4)] & (0x1111 << (index % 4)) != 0 {
+                self.tap(&mut room[count], spread_grid(words, 4), at, texels, coarse);
+                count += 1;
+            }
+            *end = count as u32;
+        }
+        taps.advance(count);
+    }
+
+    /// The taps of any read.
+    #[inline(always)]
+    pub fn any<S: Isa>(self, vectors: ChunksExact<'_, Row>, taps: &mut Pile<Tap>, ends: &mut [u32]) {
+        let (lookup, shape, whole) = (self.lookup, self.lookup.texture.shape(), I32::<S>::splat(WEIGHT_SUM));
+        for (arguments, end) in vectors.zip(ends) {
+            let footprint = lookup.footprint::<S>(arguments, None);
+            let (choice, layer) = (lookup.choose_levels(footprint.lod), lookup.layer(arguments));
+            // A lane on the last level reads the next one anywhere, with no weight.
+            let fine = Levels::each(lookup.texture, choice.fine);
+            let grids = [
+                Grid::of(fine, layer),
+                Grid::of(fine.next(layer.is_some().then_some(shape.layers as i32)), layer),
+            ];
+            let count = if let Some(line) = &footprint.line { line.taps } else { F32::splat(1.0) };
+            let (each, count) = ((whole.to_float() / count).to_int(), count.to_int());
+            let (levels, mut weight) =
+                (1 + usize::from(choice.share.gt(0).any()), whole - each.dot_halves(count - 1));
+            let most = if footprint.line.is_some() { count.greatest() as usize } else { 1 };
+            let room = taps.extend(most * levels);
+            for tap in 0..most {
+                let at = coordinates(arguments);
+                let at =
+                    self.fold(if let Some(line) = &footprint.line { line.place(at, tap as i32) } else { at });
+                let coarse = part_of(weight, choice.share);
+                self.tap(&mut room[tap * levels], grids[0], at, choice.texels, weight - coarse);
+                if levels == 2 {
+                    self.tap(&mut room[tap * 2 + 1], grids[1], at, choice.texels, coarse);
+                }
+                weight = each & count.gt(tap as i32 + 1).to_int();
+            }
+            *end = taps.len() as u32;
+        }
+    }
+
+    #[inline(always)]
+    fn fold<S: Isa>(self, [u, v]: [F32<S>; 2]) -> [F32<S>; 2] {
+        [fold(u, self.address[0]), fold(v, self.address[1])]
+    }
+
+    #[inline(always)]
+    fn tap<S: Isa>(
+        self,
+        tap: &mut Tap,
+        grid: Grid<S>,
+        [u, v]: [F32<S>; 2],
+        texels: Texels<S>,
+        weight: I32<S>,
+    ) {
+        let (Grid { spans, stride, offset }, per_row) = (grid, grid.stride << 16);
+        let Texels::Around { point } = texels else {
+            let place =
+                (v * spans[1]).to_int().dot_halves(per_row) + ((u * spans[0]).to_int() >> 16) + offset;
+            tap.places.set([place; 2], 1, self.words);
+            tap.weights[0] = weight.row();
+            return;
+        };
+        let (x, y) = (
+            first_texel(u, spans[0], self.address[0], point),
+            first_texel(v, spans[1], self.address[1], point),
+        );
+        // The seam follows a row's last texel. Below a clamped last row lies anything, with no weight.
+        let start = (x >> 16) + offset;
+        let upper = y.dot_halves(per_row) + start;
+        let lower = match self.address[1] {
+            AddressMode::Wrap => {
+                (y + ONE).min_unsigned(y + ONE - spans[1].to_int()).dot_halves(per_row) + start
+            }
+            _ => upper + stride,
+        };
+        tap.places.set([upper, lower], 2, self.words);
+
+        // Fractions keep 8 bits, so that a texel's centre gives that texel alone.
+        let (right, down) = (weight.mul_high_halves(x & 0xff00), y & 0xff00);
+        let both = (weight - right) | (right << 16);
+        let lower = both.mul_high_halves(down | (down << 16));
+        tap.weights = [(both - lower).row(), lower.row()];
+    }
+}
+
+/// For each four vectors: two grids, the coarse one's weight, and room to read past the end.
+pub(super) type Found = [[Row; 10]; RUN / 4];
+
+/// The place of the first of two texels around a folded coordinate, or in `point` lanes of the nearest.
+#[inline(always)]
+fn first_texel<S: Isa>(u: F32<S>, span: F32<S>, mode: AddressMode, point: Option<Mask<S>>) -> I32<S> {
+    // Back by half a texel, and on by half a 256th so that dropping the rest rounds.
+    let place = u * span - (ONE / 2 - ONE / 512) as f32;
+    let place = match mode {
+        AddressMode::Wrap => place.to_int().min_unsigned(place.to_int() + span.to_int()),
+        _ => place.clamp(0.0, span - ONE as f32).to_int(),
+    };
+    if let Some(point) = point { place.replace(point, (u * span).to_int() & -ONE) } else { place }
+}
+
+#[inline(always)]
+fn coordinates<S: Isa>(arguments: &[Row]) -> [F32<S>; 2] {
+    [arguments[0].float(), arguments[1].float()]
+}
+
+/// The first word of each quad of a row, in all the quad's lanes.
+#[inline(always)]
+fn across_quads<S: Isa>(words: &[u32], row: usize) -> I32<S> {
+    I32::load(&words[row * LANES..]).within_quads::<0x00>()
+}
+
+#[inline(always)]
+fn spread_grid<S: Isa>(words: &[u32], first_row: usize) -> Grid<S> {
+    let [width, height, stride, offset] = four!(|i| across_quads::<S>(words, first_row + i));
+    Grid { spans: [width.as_float(), height.as_float()], stride, offset }
+}
+
+/// A weight times some 256ths, rounded down.
+#[inline(always)]
+fn part_of<S: Isa>(weight: I32<S>, share: I32<S>) -> I32<S> {
+    weight.mul_high_halves(share << 8)
+}
