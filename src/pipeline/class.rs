@@ -66,6 +66,8 @@ pub(crate) struct Class {
     pub(super) merges: Vec<TargetMerge>,
     /// Whether its samples replace everything that earlier draws left in every target.
     pub(super) is_opaque: bool,
+    /// Whether that holds for those whose alpha is 1.
+    pub(super) is_veil: bool,
 }
 
 impl Class {
@@ -124,6 +126,10 @@ impl Class {
             alpha_to_coverage,
             sample_mask: state.blend.sample_mask as u8,
             needs_coverage: needs.has_centroids,
+            is_veil: framebuffer.colors.len() == 1
+                && merges.iter().any(TargetMerge::is_alpha_blend)
+                && timing == Timing::Early
+                && !drops_samples,
             merges,
             is_opaque: replaces_all && timing == Timing::Early && !drops_samples,
         })

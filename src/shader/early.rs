@@ -4,11 +4,11 @@
 //! coordinates are varyings just as they came, those of every vector are known beforehand. So when the
 //! first vector reaches such a read, it is made for them all, and the others pick up their results.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use super::PixelBatch;
 use crate::simd::{Cpu, F32, Isa, RUN, Row, dispatch, four};
-use crate::texture::{Lookup, TapList};
+use crate::texture::{Detail, Lookup, Sampler, TapList, Texture};
 
 /// Reads after this many are made as they are met.
 const MOST_READS: usize = 8;
@@ -37,8 +37,6 @@ impl EarlyReads {
 struct Reader {
     reads: EarlyReads,
     vector_count: usize,
-    vector: usize,
-    next_read: usize,
     /// The read whose coordinates `taps` was last given.
     planned: Option<usize>,
     coordinates: Vec<[[Row; 2]; RUN]>,
@@ -46,30 +44,43 @@ struct Reader {
     taps: TapList,
 }
 
+/// Where the pixel function has got to.
+#[derive(Clone, Copy)]
+struct Cursor {
+    /// From the next read on, a bit for each that is made early.
+    early: u32,
+    read: u32,
+    vector: u32,
+}
+
 thread_local! {
+    static CURSOR: Cell<Cursor> = const { Cell::new(Cursor { early: 0, read: 0, vector: 0 }) };
     static READER: RefCell<Reader> = RefCell::default();
 }
 
 /// Lasts while a pixel function runs on some vectors.
-pub(super) struct Run(());
+pub(super) struct Run {
+    early: u32,
+}
 
 impl Run {
     pub(super) fn begin(cpu: Cpu, reads: &EarlyReads, batches: &[PixelBatch]) -> Self {
-        if reads.count > 0 {
+        let early = reads.words.iter().rev().fold(0, |bits, words| bits << 1 | u32::from(words.is_some()));
+        if early != 0 {
             READER.with_borrow_mut(|reader| dispatch!(cpu, _S => reader.begin(reads, batches)));
         }
-        Self(())
+        Self { early }
     }
 
     #[inline(always)]
     pub(super) fn start_vector(&self, vector: usize) {
-        READER.with_borrow_mut(|reader| (reader.vector, reader.next_read) = (vector, 0));
+        CURSOR.set(Cursor { early: self.early, read: 0, vector: vector as u32 });
     }
 }
 
 impl Drop for Run {
     fn drop(&mut self) {
-        READER.with_borrow_mut(|reader| reader.reads.count = 0);
+        CURSOR.set(Cursor { early: 0, read: 0, vector: 0 });
     }
 }
 
@@ -94,46 +105,41 @@ impl Reader {
     fn first_like(&self, read: usize) -> usize {
         self.reads.words.iter().position(|words| *words == self.reads.words[read]).unwrap_or(read)
     }
+}
 
-    #[cold]
-    #[inline(never)]
-    fn read_all(&mut self, cpu: Cpu, lookup: Lookup<'_>, read: usize) {
-        let (first, count) = (self.first_like(read), self.vector_count);
-        let same_arguments = self.planned.replace(first) == Some(first);
-        lookup.run(
-            cpu,
-            self.coordinates[first][..count].as_flattened(),
-            &mut self.colors[read][..count],
-            &mut self.taps,
-            same_arguments,
-        );
-    }
+#[cold]
+#[inline(never)]
+fn read_all(cpu: Cpu, texture: &Texture, sampler: &Sampler, read: usize) {
+    let lookup = Lookup { texture, sampler, detail: Detail::Implicit, compares: false };
+    READER.with_borrow_mut(|reader| {
+        let (first, count) = (reader.first_like(read), reader.vector_count);
+        let same_arguments = reader.planned.replace(first) == Some(first);
+        let (arguments, colors) =
+            (reader.coordinates[first][..count].as_flattened(), &mut reader.colors[read][..count]);
+        lookup.run(cpu, arguments, colors, &mut reader.taps, same_arguments);
+    });
 }
 
 /// The result of the next plain 2D read, if it is one that is made early.
 #[inline(always)]
-pub(super) fn next<S: Isa>(lookup: Lookup<'_>) -> Option<[F32<S>; 4]> {
-    let mut rows = [Row::ZERO; 4];
-    READER.with_borrow_mut(
-        #[inline(always)]
-        |reader| {
-            let read = reader.next_read;
-            reader.next_read += 1;
-            reader.reads.words[..reader.reads.count.min(MOST_READS)].get(read)?.as_ref()?;
-            if reader.vector == 0 {
-                reader.read_all(S::CPU, lookup, read);
-            }
-            rows = reader.colors[read][reader.vector % RUN];
-            Some(())
-        },
-    )?;
+pub(super) fn next<S: Isa>(texture: &Texture, sampler: &Sampler) -> Option<[F32<S>; 4]> {
+    let Cursor { early, read, vector } = CURSOR.get();
+    CURSOR.set(Cursor { early: early >> 1, read: read.wrapping_add(1), vector });
+    if early & 1 == 0 {
+        return None;
+    }
+    if vector == 0 {
+        read_all(S::CPU, texture, sampler, read as usize);
+    }
+    // Only so small a closure is sure to be inlined, and so to get the level's instructions.
+    let rows = READER.with_borrow(|reader| reader.colors[read as usize][vector as usize % RUN]);
     Some(four!(|i| rows[i].float()))
 }
 
 /// Makes a read for one vector.
 #[cold]
 #[inline(never)]
-pub(super) fn read_now(cpu: Cpu, lookup: Lookup<'_>, arguments: &[Row], color: &mut [Row; 4]) {
+pub(super) fn read_now(cpu: Cpu, lookup: &Lookup<'_>, arguments: &[Row], color: &mut [Row; 4]) {
     READER.with_borrow_mut(|reader| {
         reader.planned = None;
         lookup.run(cpu, arguments, std::slice::from_mut(color), &mut reader.taps, false);

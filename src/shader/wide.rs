@@ -51,8 +51,10 @@ impl<S: Isa> Resources for Wide<S> {
 
     #[inline(always)]
     fn sample<const N: usize>(lookup: Lookup<'_>, arguments: [F32<S>; N]) -> [F32<S>; 4] {
+        // Taken apart, so that it is only put in memory if the call below is made.
+        let Lookup { texture, sampler, detail, compares } = lookup;
         if N == 2
-            && let Some(color) = early::next(lookup)
+            && let Some(color) = early::next(texture, sampler)
         {
             return color;
         }
@@ -60,7 +62,7 @@ impl<S: Isa> Resources for Wide<S> {
         for (row, argument) in rows.iter_mut().zip(&arguments) {
             *row = argument.row();
         }
-        early::read_now(S::CPU, lookup, &rows, &mut color);
+        early::read_now(S::CPU, &Lookup { texture, sampler, detail, compares }, &rows, &mut color);
         four!(|i| color[i].float())
     }
 

@@ -85,7 +85,9 @@ impl<S: Isa> I32<S> {
     #[inline(always)]
     pub fn load(words: &[u32]) -> Self {
         let words = &words[..16];
-        leaf!(Self::of(u32x16::from_slice(S::token_unchecked(), words).bitcast()))
+        // An operation, even one that does nothing, makes these vector loads. A mere copy of bytes
+        // would stay in memory if it only ever went into other copies, as through an `Option`.
+        leaf!(Self::of((u32x16::from_slice(S::token_unchecked(), words) | 0).bitcast()))
     }
 
     /// Overwrites the first sixteen of `words`.

@@ -210,10 +210,13 @@ pub fn gather_slots<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 4] {
     })
 }
 
-/// Sixteen slots, one for each lane.
+/// For lane i, the four words from `words[i * STRIDE]` on.
 #[inline(always)]
-pub fn load_slots<S: Isa>(slots: &[Slot; 16]) -> [I32<S>; 4] {
-    transpose(four!(|lane| join_quads(four!(|quad| &slots[quad * 4 + lane]))))
+pub fn load_slots<S: Isa, const STRIDE: usize>(words: &[u32]) -> [I32<S>; 4] {
+    let words = &words[..15 * STRIDE + 4];
+    transpose(four!(|lane| join_quads(four!(|quad| words[(quad * 4 + lane) * STRIDE..]
+        .first_chunk()
+        .expect("its length was checked")))))
 }
 
 /// One slot for each quad.

@@ -134,12 +134,14 @@ impl Lookup<'_> {
         Some(arguments[2].float().clamp(0.0, (shape.layers - 1) as f32).round().to_int())
     }
 
+    pub(super) fn is_flat_and_linear(&self) -> bool {
+        self.texture.shape().dimension == Dimension::Flat
+            && [self.sampler.min_filter, self.sampler.mag_filter] == [Filter::Linear; 2]
+    }
+
     /// Whether it is the usual read: of a flat texture, with one linear tap, at the level that suits the pixel.
     pub(super) fn is_plain(&self) -> bool {
-        self.detail == Detail::Implicit
-            && self.texture.shape().dimension == Dimension::Flat
-            && (self.sampler.min_filter, self.sampler.mag_filter, self.sampler.max_anisotropy)
-                == (Filter::Linear, Filter::Linear, 1)
+        self.is_flat_and_linear() && self.detail == Detail::Implicit && self.sampler.max_anisotropy == 1
     }
 
     #[inline(always)]

@@ -62,8 +62,10 @@ impl TapList {
             (1..).zip(ends).for_each(|(count, end)| *end = count);
         } else if lookup.is_plain() {
             dispatch!(cpu, S => planner.plain::<S>(vectors, taps, ends, &mut self.found));
+        } else if lookup.is_flat_and_linear() {
+            dispatch!(cpu, S => planner.any::<S, true>(vectors, taps, ends));
         } else {
-            dispatch!(cpu, S => planner.any::<S>(vectors, taps, ends));
+            dispatch!(cpu, S => planner.any::<S, false>(vectors, taps, ends));
         }
     }
 

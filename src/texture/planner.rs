@@ -27,10 +27,10 @@ pub(super) struct Tap {
 }
 
 impl Tap {
-    /// Sends for two texels of each quad. They mostly share cache lines with the rest.
+    /// Sends for a texel of each quad. They mostly share cache lines with the rest.
     #[inline(always)]
     pub fn prefetch(&self, words: &[u32]) {
-        for (row, lane) in [(0, 0), (1, 0), (0, 5), (1, 6), (0, 10), (1, 9), (0, 15), (1, 15)] {
+        for (row, lane) in [(0, 0), (1, 5), (0, 10), (1, 15)] {
             self.places.prefetch(row, lane, words);
         }
     }
@@ -143,13 +143,20 @@ impl<'a> Planner<'a> {
         taps.advance(count);
     }
 
-    /// The taps of any read.
+    /// The taps of any read. `LINEAR` promises a flat texture and linear filters.
     #[inline(always)]
-    pub fn any<S: Isa>(self, vectors: ChunksExact<'_, Row>, taps: &mut Pile<Tap>, ends: &mut [u32]) {
+    pub fn any<S: Isa, const LINEAR: bool>(
+        self,
+        vectors: ChunksExact<'_, Row>,
+        taps: &mut Pile<Tap>,
+        ends: &mut [u32],
+    ) {
         let (lookup, shape, whole) = (self.lookup, self.lookup.texture.shape(), I32::<S>::splat(WEIGHT_SUM));
         for (arguments, end) in vectors.zip(ends) {
             let footprint = lookup.footprint::<S>(arguments, None);
-            let (choice, layer) = (lookup.choose_levels(footprint.lod), lookup.layer(arguments));
+            let (choice, layer) =
+                (lookup.choose_levels(footprint.lod), if LINEAR { None } else { lookup.layer(arguments) });
+            let texels = if LINEAR { Texels::Around { point: None } } else { choice.texels };
             // A lane on the last level reads the next one anywhere, with no weight.
             let fine = Levels::each(lookup.texture, choice.fine);
             let grids = [
@@ -167,9 +174,9 @@ impl<'a> Planner<'a> {
                 let at =
                     self.fold(if let Some(line) = &footprint.line { line.place(at, tap as i32) } else { at });
                 let coarse = part_of(weight, choice.share);
-                self.tap(&mut room[tap * levels], grids[0], at, choice.texels, weight - coarse);
+                self.tap(&mut room[tap * levels], grids[0], at, texels, weight - coarse);
                 if levels == 2 {
-                    self.tap(&mut room[tap * 2 + 1], grids[1], at, choice.texels, coarse);
+                    self.tap(&mut room[tap * 2 + 1], grids[1], at, texels, coarse);
                 }
                 weight = each & count.gt(tap as i32 + 1).to_int();
             }

@@ -43,6 +43,11 @@ impl<'a> IndexSlice<'a> {
         });
     }
 
+    /// The memory of those from `start` on.
+    pub(crate) fn bytes_from(self, start: usize) -> &'a [u8] {
+        either_width!(self, |slice| bytemuck::cast_slice(&slice[start..]))
+    }
+
     fn restart(self) -> u32 {
         if matches!(self, Self::U16(_)) { u16::MAX.into() } else { u32::MAX }
     }

@@ -102,7 +102,7 @@ impl Assembly {
         instance_ids[..vertex_count].fill(piece.instances.start);
         repeat_rising(instance_ids, vertex_count, 1);
 
-        self.corners.room(4);
+        self.corners.room(LANES * 4);
         pad::<S>(&mut self.vertex_ids);
         pad::<S>(&mut self.instance_ids);
     }

@@ -5,7 +5,7 @@ use crate::pile::Pile;
 use crate::pipeline::CullMode;
 use crate::pipeline::class::Class;
 use crate::pipeline::primitive::{BACK_FACING, Corners, PixelBox, TILE};
-use crate::simd::{F32, I32, Isa, LANES, Mask, gather_pairs, gather_slots};
+use crate::simd::{F32, I32, Isa, LANES, Mask, gather_pairs, load_slots, prefetch};
 
 /// A survivor's flag, beside [`BACK_FACING`]. Its facing and tiles are then not yet known.
 pub(super) const NEEDS_CLIPPING: i32 = i32::MIN;
@@ -55,14 +55,22 @@ impl Survivors {
         vectors
     }
 
-    /// Keeps those of `places`' primitives, of `size` corners each, that may draw something.
+    /// Keeps those of `places`' primitives, of `size` corners each, that may draw something. Meanwhile
+    /// it sends for `upcoming`, the indices of the next piece.
     #[inline(always)]
-    pub fn cull<S: Isa>(&mut self, class: &Class, places: &Pile<u32>, size: usize, snapped: &[u32]) {
+    pub fn cull<S: Isa>(
+        &mut self,
+        class: &Class,
+        places: &Pile<u32>,
+        size: usize,
+        snapped: &[u32],
+        upcoming: &[u8],
+    ) {
         self.0.iter_mut().for_each(Pile::clear);
         match size {
-            1 => self.cull_sized::<S, 1>(class, places, snapped),
-            2 => self.cull_sized::<S, 2>(class, places, snapped),
-            _ => self.cull_sized::<S, 3>(class, places, snapped),
+            1 => self.cull_sized::<S, 1>(class, places, snapped, upcoming),
+            2 => self.cull_sized::<S, 2>(class, places, snapped, upcoming),
+            _ => self.cull_sized::<S, 3>(class, places, snapped, upcoming),
         }
         for list in &mut self.0 {
             list.room(LANES);
@@ -70,11 +78,21 @@ impl Survivors {
     }
 
     #[inline(always)]
-    fn cull_sized<S: Isa, const SIZE: usize>(&mut self, class: &Class, places: &Pile<u32>, snapped: &[u32]) {
+    fn cull_sized<S: Isa, const SIZE: usize>(
+        &mut self,
+        class: &Class,
+        places: &Pile<u32>,
+        snapped: &[u32],
+        upcoming: &[u8],
+    ) {
         let count = places.len() / SIZE;
         for first in (0..count).step_by(LANES) {
             let primitive = I32::<S>::lane_indices() + first as i32;
-            let [a, b, c, _] = gather_slots(places.padded(), primitive * SIZE as i32);
+            for line in (first * SIZE * 4..upcoming.len()).step_by(64).take(SIZE) {
+                prefetch(upcoming, line);
+            }
+            let listed = &places.padded()[first * SIZE..][..LANES * SIZE + 3];
+            let [a, b, c, _] = if SIZE == 1 { [I32::load(listed); 4] } else { load_slots::<S, SIZE>(listed) };
             let places = [a, if SIZE > 1 { b } else { a }, if SIZE > 2 { c } else { a }];
             let first = gather_pairs(snapped, a << 1);
             let second = if SIZE > 1 { gather_pairs(snapped, b << 1) } else { first };

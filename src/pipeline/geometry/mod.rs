@@ -53,7 +53,8 @@ impl GeometryWorker {
             return;
         }
         vertices.locate::<S>(draw, class, assembly);
-        survivors.cull::<S>(class, &assembly.corners, corners, &vertices.snapped);
+        let upcoming = draw.indices.map_or(&[][..], |indices| indices.bytes_from(piece.positions.end));
+        survivors.cull::<S>(class, &assembly.corners, corners, &vertices.snapped, upcoming);
         if survivors.len() == 0 {
             return;
         }

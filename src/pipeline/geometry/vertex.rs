@@ -6,7 +6,7 @@ use crate::pile::Pile;
 use crate::pipeline::Recorded;
 use crate::pipeline::class::Class;
 use crate::shader::VertexIds;
-use crate::simd::{I32, Isa, LANES, Row, Slot, four, scatter_slots};
+use crate::simd::{I32, Isa, LANES, Row, Slot, four, prefetch, scatter_slots};
 
 /// Vectors shaded in one call, which keeps their rows in the first-level cache.
 const RUN: usize = 8;
@@ -102,8 +102,10 @@ impl Vertices {
         for first in (0..used.places.len()).step_by(RUN * LANES) {
             let ids = next_run::<S>(&mut self.ids, &used.vertex_ids, &used.instance_ids, first);
             let rows = self.rows.reset(ids.len() * size * 4);
-            draw.program.vertices(S::CPU, ids, rows, size * 4);
             let room = slots.room(ids.len() * LANES * size);
+            // The chunk is far larger than the cache, and its lines can come while the shader runs.
+            (0..room.len()).step_by(4).for_each(|slot| prefetch(room, slot));
+            draw.program.vertices(S::CPU, ids, rows, size * 4);
             for (rows, room) in
                 rows.as_chunks::<4>().0.chunks_exact(size).zip(room.chunks_exact_mut(LANES * size))
             {

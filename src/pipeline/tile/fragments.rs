@@ -77,9 +77,9 @@ impl Fragments {
     }
 
     /// Each run, with the places of its fragments.
-    pub fn runs(&self) -> impl Iterator<Item = (Run, std::ops::Range<usize>)> {
-        let ends = self.runs.iter().skip(1).map(|run| run.start).chain([self.len()]);
-        self.runs.iter().zip(ends).map(|(run, end)| (*run, run.start..end))
+    pub fn runs(&self) -> impl DoubleEndedIterator<Item = (Run, std::ops::Range<usize>)> + ExactSizeIterator {
+        let end = |index: usize| self.runs.get(index + 1).map_or(self.len(), |next| next.start);
+        self.runs.iter().enumerate().map(move |(index, run)| (*run, run.start..end(index)))
     }
 
     /// Removes every sample that a later opaque fragment replaces.

@@ -3,7 +3,7 @@
 use glam::Vec4;
 
 use super::blend::Inputs;
-use super::planes::{MAX_SAMPLES, Plane, Planes};
+use super::planes::{MAX_SAMPLES, Place, Plane, Planes};
 use super::shade::{Job, Packet, Stages};
 use crate::pipeline::class::Timing;
 use crate::pipeline::{Blend, TargetBlend};
@@ -48,6 +48,20 @@ impl TargetMerge {
         written.contains(&true).then_some(Self { output, first_word, format, blend, constant, protected })
     }
 
+    /// The first output into the first target, with no write mask.
+    #[inline(always)]
+    pub(super) fn plain(format: Format, blend: Option<Blend>) -> Self {
+        Self { output: 0, first_word: 0, format, blend, constant: Vec4::ZERO, protected: None }
+    }
+
+    /// Whether a colour with an alpha of 1 replaces what the target held, and one with 0 leaves it.
+    #[inline(always)]
+    pub(crate) fn is_alpha_blend(&self) -> bool {
+        matches!(self.format, Format::Rgba8 | Format::Rgba8Srgb)
+            && self.blend == Some(Blend::ALPHA)
+            && self.protected.is_none()
+    }
+
     /// Whether what the target held before makes no difference.
     pub(crate) fn replaces(&self) -> bool {
         self.blend.is_none() && self.protected.is_none()
@@ -74,15 +88,15 @@ pub(super) fn merge<const GROUPS: usize>(
             ($($format:ident $blend:expr;)*) => {
                 $(if target.format == Format::$format && target.blend == $blend && target.protected.is_none() {
                     dispatch!(cpu, S => {
-                        let known = TargetMerge { format: Format::$format, blend: $blend, protected: None, ..*target };
+                        let known = TargetMerge { output: target.output, ..TargetMerge::plain(Format::$format, $blend) };
                         if samples == 1 {
-                            known.write::<S, GROUPS>(packets, &stages.batches, planes, 1);
+                            known.write_all::<S, GROUPS>(packets, &stages.batches, planes, 1);
                         } else {
-                            known.write::<S, GROUPS>(packets, &stages.batches, planes, samples);
+                            known.write_all::<S, GROUPS>(packets, &stages.batches, planes, samples);
                         }
                     });
                 } else)* {
-                    dispatch!(cpu, S => target.write::<S, GROUPS>(packets, &stages.batches, planes, samples));
+                    dispatch!(cpu, S => target.write_all::<S, GROUPS>(packets, &stages.batches, planes, samples));
                 }
             };
         }
@@ -127,64 +141,72 @@ fn settle<S: Isa, const GROUPS: usize>(
 }
 
 impl TargetMerge {
-    /// `planes` holds each of the format's words for each sample.
     #[inline(always)]
-    fn write<S: Isa, const GROUPS: usize>(
+    fn write_all<S: Isa, const GROUPS: usize>(
         &self,
         packets: &[Packet<GROUPS>],
         batches: &[PixelBatch],
         planes: &mut [Plane],
         samples: usize,
     ) {
-        let (format, words) = (self.format, self.format.words());
         for (packet, batch) in packets.iter().zip(batches) {
-            let source = four!(|i| batch.colors[self.output % MAX_TARGETS][i].float::<S>());
+            let colors = [&batch.colors[self.output % MAX_TARGETS], &batch.colors[1]];
             // Sprites have wide clear margins.
-            if format.is_bytes() && self.blend == Some(Blend::ALPHA) && !source[3].gt(0.0).any() {
+            if !self.is_alpha_blend() || colors[0][3].float::<S>().gt(0.0).any() {
+                self.write::<S, GROUPS>(&packet.place, &packet.samples.live[..samples], colors, planes);
+            }
+        }
+    }
+
+    /// `colors` are this target's and the second output. `planes` holds each of the format's words
+    /// for each sample.
+    #[inline(always)]
+    pub(super) fn write<S: Isa, const GROUPS: usize>(
+        &self,
+        place: &Place<GROUPS>,
+        live: &[u16],
+        colors: [&[Row; 4]; 2],
+        planes: &mut [Plane],
+    ) {
+        let (format, words, samples) = (self.format, self.format.words(), live.len());
+        let source = four!(|i| colors[0][i].float::<S>());
+        let mut encoded = [I32::splat(0); 4];
+        if self.blend.is_none() {
+            encoded = format.encode(source);
+        }
+        for (sample, &live) in live.iter().enumerate() {
+            if live == 0 {
                 continue;
             }
-            let mut encoded = [I32::splat(0); 4];
-            if self.blend.is_none() {
-                encoded = format.encode(source);
+            let mut result = encoded;
+            if !self.replaces() {
+                let mut stored = encoded;
+                for (word, value) in stored[..words].iter_mut().enumerate() {
+                    *value = place.load(&planes[word * samples + sample]);
+                }
+                if let Some(blend) = self.blend {
+                    let is_plain = format == Format::Rgba8;
+                    let inputs = Inputs {
+                        source: self.in_range(source),
+                        second: self.in_range(four!(|i| colors[1][i].float())),
+                        destination: if is_plain { unpack_bytes(stored[0]) } else { format.decode(stored) },
+                        constant: self.in_range(four!(|i| F32::splat(self.constant[i]))),
+                        white: if is_plain { 255.0 } else { 1.0 },
+                    };
+                    let color = inputs.blend(blend);
+                    result = match is_plain {
+                        // A weighted mean stays in range.
+                        true if blend == Blend::ALPHA => [pack_bytes(color); 4],
+                        true => [pack_bytes(four!(|i| color[i].clamp(0.0, 255.0))); 4],
+                        false => format.encode(color),
+                    };
+                }
+                if let Some(protected) = self.protected {
+                    result = four!(|i| result[i] ^ (result[i] ^ stored[i]) & protected[i] as i32);
+                }
             }
-            for (sample, &live) in packet.samples.live[..samples].iter().enumerate() {
-                if live == 0 {
-                    continue;
-                }
-                let mut result = encoded;
-                if !self.replaces() {
-                    let mut stored = encoded;
-                    for (word, value) in stored[..words].iter_mut().enumerate() {
-                        *value = packet.place.load(&planes[word * samples + sample]);
-                    }
-                    if let Some(blend) = self.blend {
-                        let is_plain = format == Format::Rgba8;
-                        let inputs = Inputs {
-                            source: self.in_range(source),
-                            second: self.in_range(four!(|i| batch.colors[1][i].float())),
-                            destination: if is_plain {
-                                unpack_bytes(stored[0])
-                            } else {
-                                format.decode(stored)
-                            },
-                            constant: self.in_range(four!(|i| F32::splat(self.constant[i]))),
-                            white: if is_plain { 255.0 } else { 1.0 },
-                        };
-                        let color = inputs.blend(blend);
-                        result = match is_plain {
-                            // A weighted mean stays in range.
-                            true if blend == Blend::ALPHA => [pack_bytes(color); 4],
-                            true => [pack_bytes(four!(|i| color[i].clamp(0.0, 255.0))); 4],
-                            false => format.encode(color),
-                        };
-                    }
-                    if let Some(protected) = self.protected {
-                        result = four!(|i| result[i] ^ (result[i] ^ stored[i]) & protected[i] as i32);
-                    }
-                }
-                for (word, value) in result[..words].iter().enumerate() {
-                    packet.place.store_bits(&mut planes[word * samples + sample], *value, live);
-                }
+            for (word, value) in result[..words].iter().enumerate() {
+                place.store_bits(&mut planes[word * samples + sample], *value, live);
             }
         }
     }

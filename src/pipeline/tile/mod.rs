@@ -13,6 +13,7 @@ mod raster;
 mod setup;
 mod shade;
 mod specks;
+mod veils;
 
 pub(super) use canvas::Canvas;
 pub(super) use depth_stencil::DepthStencil;

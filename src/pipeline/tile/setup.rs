@@ -73,9 +73,9 @@ pub(super) fn load_heads<S: Isa>(
     vertices: &[Slot],
     primitives: &[Slot],
 ) -> (Heads<S>, I32<S>) {
-    let records = match primitives.first_chunk() {
-        Some(all) => load_slots(all),
-        None => gather_slots(primitives.as_flattened(), I32::<S>::lane_indices() << 2),
+    let records = match primitives.len() {
+        LANES => load_slots::<S, 4>(primitives.as_flattened()),
+        _ => gather_slots(primitives.as_flattened(), I32::<S>::lane_indices() << 2),
     };
     let words = vertices.as_flattened();
     let mut heads = [gather_slots(words, records[0] << 2); 3];

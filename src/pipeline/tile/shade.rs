@@ -4,10 +4,13 @@
 //! derivatives, the pixels) of different primitives are packed together. Blocks are always run before
 //! packed pieces, so a fragment that overlaps a waiting piece first has both queues run.
 
-use super::fragments::{Fragment, Fragments, SampleBits, Samples};
+use std::ops::Range;
+
+use super::fragments::{Fragment, Fragments, Run, SampleBits, Samples};
 use super::interpolate::interpolate;
 use super::merge::merge;
 use super::planes::{BLOCKS, MAX_SAMPLES, Place, Planes};
+use super::veils::Veils;
 use super::{Tile, draw_of};
 use crate::pipeline::Recorded;
 use crate::pipeline::class::Class;
@@ -51,6 +54,17 @@ pub(super) struct Job<'a> {
     pub vertices: &'a [Slot],
     primitives: &'a [Slot],
     fragments: &'a Fragments,
+    order: Order,
+}
+
+/// How fragments are taken.
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    Forwards,
+    /// Last first, into [`Veils`].
+    Veils,
+    /// Forwards, but for those that the veils hide.
+    UnderVeils,
 }
 
 /// The rows of a run of vectors.
@@ -60,6 +74,7 @@ pub(super) struct Stages {
     pub depths: [[Row; MAX_SAMPLES]; RUN],
     /// The second and third corners' weights, for each way of interpolating.
     pub weights: [[[Row; 2]; RUN]; 4],
+    veils: Veils,
 }
 
 /// Working memory for shading.
@@ -83,6 +98,7 @@ impl Default for Shading {
                 batches: bytemuck::Zeroable::zeroed(),
                 depths: Default::default(),
                 weights: Default::default(),
+                veils: Veils::default(),
             }),
             blocks: Default::default(),
             block_count: 0,
@@ -118,32 +134,62 @@ impl Job<'_> {
 impl Shading {
     /// Shades all the fragments into the planes.
     pub fn run(&mut self, tile: Tile<'_>, fragments: &Fragments, planes: &mut Planes) {
-        for (run, mut range) in fragments.runs() {
-            let (chunk, class) = (&tile.chunks[run.chunk], &tile.recording.classes[run.class]);
-            let primitives = chunk.bin(tile.index);
-            let draw_at = |fragment: &Fragment| draw_of(&primitives[fragment.primitive as usize]);
-            while let Some(first) = range.find(|&at| fragments.list[at].pixels != 0) {
-                // Draws only ever rise along a run.
-                let (rest, draw) = (&fragments.list[first..range.end], draw_at(&fragments.list[first]));
-                let count = if draw_at(&rest[rest.len() - 1]) == draw {
-                    rest.len()
-                } else {
-                    rest.partition_point(|next| draw_at(next) == draw)
-                };
-                let job = Job {
-                    tile,
-                    class,
-                    draw: &tile.recording.draws[draw],
-                    vertices: &chunk.vertices,
-                    primitives,
-                    fragments,
-                };
-                if tile.samples() > 1 {
-                    dispatch!(tile.cpu, S => self.queue::<S, true>(&job, first..first + count, planes));
-                } else {
-                    dispatch!(tile.cpu, S => self.queue::<S, false>(&job, first..first + count, planes));
+        let Some(under) = self.stages.veils.begin(tile, fragments) else {
+            return fragments
+                .runs()
+                .for_each(|run| self.run_draws(tile, fragments, run, Order::Forwards, planes));
+        };
+        fragments
+            .runs()
+            .skip(under)
+            .rev()
+            .for_each(|run| self.run_draws(tile, fragments, run, Order::Veils, planes));
+        fragments
+            .runs()
+            .take(under)
+            .for_each(|run| self.run_draws(tile, fragments, run, Order::UnderVeils, planes));
+        self.stages.veils.finish(tile.cpu, tile.recording.framebuffer.colors[0], tile.samples(), planes);
+    }
+
+    fn run_draws(
+        &mut self,
+        tile: Tile<'_>,
+        fragments: &Fragments,
+        (run, mut rest): (Run, Range<usize>),
+        order: Order,
+        planes: &mut Planes,
+    ) {
+        let (chunk, class) = (&tile.chunks[run.chunk], &tile.recording.classes[run.class]);
+        let (primitives, is_live) = (chunk.bin(tile.index), |at: &usize| fragments.list[*at].pixels != 0);
+        let draw_at = |fragment: &Fragment| draw_of(&primitives[fragment.primitive as usize]);
+        while let Some(at) =
+            if order == Order::Veils { rest.clone().rfind(is_live) } else { rest.clone().find(is_live) }
+        {
+            // Draws only ever rise along a run.
+            let (draw, list) = (draw_at(&fragments.list[at]), &fragments.list[rest.clone()]);
+            let first_from = |draw: usize| match list {
+                [first, ..] if draw_at(first) >= draw => rest.start,
+                [.., last] if draw_at(last) < draw => rest.end,
+                _ => rest.start + list.partition_point(|fragment| draw_at(fragment) < draw),
+            };
+            let range =
+                if order == Order::Veils { first_from(draw)..at + 1 } else { at..first_from(draw + 1) };
+            rest = if order == Order::Veils { rest.start..range.start } else { range.end..rest.end };
+            let job = Job {
+                tile,
+                class,
+                draw: &tile.recording.draws[draw],
+                vertices: &chunk.vertices,
+                primitives,
+                fragments,
+                order,
+            };
+            match (tile.samples(), order) {
+                (1, Order::Forwards) => {
+                    dispatch!(tile.cpu, S => self.queue::<S, false>(&job, range, Order::Forwards, planes))
                 }
-                range.start = first + count;
+                (1, _) => dispatch!(tile.cpu, S => self.queue::<S, false>(&job, range, order, planes)),
+                _ => dispatch!(tile.cpu, S => self.queue::<S, true>(&job, range, order, planes)),
             }
         }
     }
@@ -152,20 +198,26 @@ impl Shading {
     fn queue<S: Isa, const MULTI: bool>(
         &mut self,
         job: &Job<'_>,
-        range: std::ops::Range<usize>,
+        range: Range<usize>,
+        order: Order,
         planes: &mut Planes,
     ) {
         let (by_quads, enough) = (job.draw.reflection.takes_derivatives, job.worth_a_block());
         let capacity = RUN * if by_quads { 4 } else { LANES };
         // Once hidden samples are dropped, an opaque draw's fragments never overlap.
         let may_overlap = !(job.class.is_opaque && job.tile.defers_shading);
-        for (at, &fragment) in (range.start..).zip(&job.fragments.list[range]) {
-            if fragment.pixels == 0 {
-                continue;
-            }
+        let (list, last) = (&job.fragments.list[..range.end], range.start + range.end - 1);
+        for at in range {
+            let at = if order == Order::Veils { last - at } else { at };
+            let fragment = list[at];
             let block = usize::from(fragment.block) % BLOCKS;
             let live: u128 =
                 if MULTI { bytemuck::cast(job.fragments.samples[at].live) } else { fragment.pixels.into() };
+            if fragment.pixels == 0
+                || order != Order::Forwards && live & !self.stages.veils.hidden[block] == 0
+            {
+                continue;
+            }
             if may_overlap && self.piece_count > 0 && self.waiting[block] & live != 0 {
                 self.run_both(job, planes, true);
             }
@@ -258,7 +310,11 @@ impl Stages {
         if !packets.is_empty() {
             interpolate(job, packets, self);
             job.draw.program.pixels(job.tile.cpu, &job.draw.reflection, &mut self.batches[..packets.len()]);
-            merge(job, packets, self, planes);
+            if job.order == Order::Veils {
+                dispatch!(job.tile.cpu, S => self.veils.keep::<S, GROUPS>(packets, &self.batches, job.tile.samples()));
+            } else {
+                merge(job, packets, self, planes);
+            }
         }
     }
 }

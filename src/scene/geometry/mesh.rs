@@ -1,5 +1,7 @@
 //! A checked mesh, with what drawing needs worked out once.
 
+use std::sync::OnceLock;
+
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
@@ -21,6 +23,7 @@ pub struct Mesh {
     used: Option<Vec<bool>>,
     /// Around the positions, without the origin.
     pub(in crate::scene) local_bounds: Bounds,
+    area: OnceLock<f64>,
 }
 
 impl Mesh {
@@ -43,12 +46,13 @@ impl Mesh {
             used = Some(marks).filter(|marks| marks.contains(&false));
         }
         let indices = data.indices.take().map(IndexBuffer::from);
-        let mut mesh = Self { data, indices, used, local_bounds: Bounds::default() };
+        let mut mesh = Self { data, indices, used, local_bounds: Bounds::default(), area: OnceLock::new() };
         mesh.measure();
         Ok(mesh)
     }
 
     pub(super) fn measure(&mut self) {
+        self.area.take();
         let around = |points: &mut dyn Iterator<Item = DVec3>| Bounds::around(points);
         self.local_bounds = self.reduce_positions(around, Bounds::union).unwrap_or_default();
     }
@@ -77,6 +81,23 @@ impl Mesh {
             stretch(&mut numbered.filter(|&(at, _)| is_used(at)).map(|(_, position)| position.as_dvec3()))
         });
         sums.reduce_with(join)
+    }
+
+    /// Its indices or, without them, its vertices' numbers.
+    pub(in crate::scene) fn vertex_order(&self) -> Vec<u32> {
+        self.indices.as_ref().map_or_else(
+            || (0..self.data.positions.len() as u32).collect(),
+            |indices| indices.iter().collect(),
+        )
+    }
+
+    /// The area of a triangle list, found when it is first wanted.
+    pub(in crate::scene) fn area(&self) -> f64 {
+        let corner =
+            |index: u32| self.data.positions.get(index as usize).copied().unwrap_or_default().as_dvec3();
+        let area =
+            |&[a, b, c]: &[u32; 3]| (corner(b) - corner(a)).cross(corner(c) - corner(a)).length() / 2.0;
+        *self.area.get_or_init(|| self.vertex_order().as_chunks().0.iter().map(area).sum())
     }
 
     /// A copy of what it was made from.

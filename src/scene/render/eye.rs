@@ -92,6 +92,17 @@ impl Placement {
         }
     }
 
+    /// From the mesh's positions to eye space.
+    pub fn matrix(&self) -> DAffine3 {
+        let [x, y, z] = self.positions.map(|row| row.as_dvec4());
+        DAffine3::from_mat4(glam::DMat4::from_cols(x, y, z, DVec4::W).transpose())
+    }
+
+    /// Roughly how much it enlarges.
+    pub fn stretch(&self) -> f64 {
+        self.matrix().x_axis.length()
+    }
+
     pub fn is_mirrored(&self) -> bool {
         self.normals[0].w < 0.0
     }

@@ -1,10 +1,12 @@
 //! From the scene to an ordered list of instanced draws: pose, choose detail, cull and sort.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::DAffine3;
 use rayon::prelude::*;
 
+use super::cutouts;
 use super::eye::{Eye, Placement};
 use crate::scene::geometry::{Posed, posed};
 use crate::scene::tree::Visit;
@@ -77,6 +79,8 @@ pub(super) struct DrawList<'a> {
     pub placements: Vec<Placement>,
     /// The entries of each draw.
     pub groups: Vec<Range<usize>>,
+    /// Indices that replace a mesh's own, by its entry.
+    reordered: HashMap<usize, Vec<u32>>,
 }
 
 impl<'a> DrawList<'a> {
@@ -109,7 +113,26 @@ impl<'a> DrawList<'a> {
             let first = entries[group.start];
             (first.turn, first.depth, first.at)
         });
-        Self { found, entries, placements, groups }
+        let thickets = groups
+            .iter()
+            .filter(|group| group.len() == 1 && entries[group.start].turn == Turn::Cutout)
+            .map(|group| group.start);
+        let sort = |entry: usize| {
+            Some((
+                entry,
+                cutouts::near_to_far(
+                    &instance(&entries[entry]).mesh,
+                    &instance(&entries[entry]).placement,
+                    eye,
+                )?,
+            ))
+        };
+        let reordered = thickets.collect::<Vec<_>>().into_par_iter().filter_map(sort).collect();
+        Self { found, entries, placements, groups, reordered }
+    }
+
+    pub fn reordered(&self, entry: usize) -> Option<&[u32]> {
+        self.reordered.get(&entry).map(Vec::as_slice)
     }
 
     pub fn instance(&self, entry: usize) -> &Instance<'a> {
@@ -138,6 +161,7 @@ impl<'a> DrawList<'a> {
 
     /// Replaces each draw's mesh.
     pub fn replace_meshes(&mut self, change: impl Fn(&Mesh) -> Mesh) {
+        self.reordered.clear();
         for group in &self.groups {
             let (stretch, place) = self.entries[group.start].at;
             let mesh = &mut self.found[stretch as usize].instances[place as usize].mesh;

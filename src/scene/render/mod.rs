@@ -1,5 +1,6 @@
 //! Draws a scene. Its shaders use nothing that a user's shader cannot.
 
+mod cutouts;
 mod data;
 mod eye;
 mod inspect;

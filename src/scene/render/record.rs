@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use glam::{DAffine3, DMat4};
+use glam::DMat4;
 
 use super::eye::Eye;
 use super::inspect::{Inspect, depth_range};
@@ -130,7 +130,12 @@ impl<'a> Recorder<'a> {
         shows_data: bool,
     ) -> Result<()> {
         let (look, mesh) = (self.look, &*self.list.instance(group.start).mesh);
-        let draw = mesh.draw().instances(0..group.len() as u32).state(state);
+        let draw = self
+            .list
+            .reordered(group.start)
+            .map_or(mesh.draw(), Draw::indexed)
+            .instances(0..group.len() as u32)
+            .state(state);
         let vertices = Vertices::new(mesh, &self.list.placements[group], self.eye);
         let can_be_lit = mesh.topology().corners() == 3 || !mesh.normals().is_empty();
         let bind = |surface| BoundSurface::new(surface, mesh, vertices, state, look);
@@ -171,12 +176,11 @@ impl<'a> Recorder<'a> {
         let (mesh, world_from_eye) =
             (&*self.list.instance(group.start).mesh, self.eye.eye_from_world.inverse());
         for placement in &self.list.placements[group] {
-            let [x, y, z] = placement.positions.map(|row| row.as_dvec4());
-            let eye_from_mesh = DMat4::from_cols(x, y, z, glam::DVec4::W).transpose();
+            let eye_from_mesh = placement.matrix();
             let item = Item {
                 mesh,
-                clip_from_mesh: (self.eye.lens.matrix() * eye_from_mesh).as_mat4(),
-                world_from_mesh: DMat4::from(world_from_eye * DAffine3::from_mat4(eye_from_mesh)).as_mat4(),
+                clip_from_mesh: (self.eye.lens.matrix() * DMat4::from(eye_from_mesh)).as_mat4(),
+                world_from_mesh: DMat4::from(world_from_eye * eye_from_mesh).as_mat4(),
                 eye: world_from_eye.translation.as_vec3(),
                 draw: mesh.draw().state(state),
             };
