@@ -135,6 +135,15 @@ impl Class {
         })
     }
 
+    /// The tests that run before the pixel function.
+    #[inline(always)]
+    pub(super) fn early_tests(&self) -> Option<DepthStencil> {
+        match self.timing {
+            Timing::Early => self.depth_stencil,
+            Timing::Late { screens } => self.depth_stencil.filter(|_| screens).map(DepthStencil::as_screen),
+        }
+    }
+
     /// Whether the pixel function has to run.
     pub(super) fn shades(&self) -> bool {
         !self.merges.is_empty() || self.timing != Timing::Early

@@ -106,8 +106,15 @@ impl Executor {
         let next = AtomicUsize::new(0);
         on_threads(if work < SMALL_PASS { 1 } else { threads.min(canvas.tile_count()) }, || {
             let mut worker = self.tile_workers.take();
-            let claim = || Some(next.fetch_add(1, Relaxed)).filter(|&index| index < canvas.tile_count());
-            for index in std::iter::from_fn(claim) {
+            // Neighbours share cache lines of the target and the textures, so they are claimed together
+            // while there are plenty left.
+            let claim = || {
+                let left = canvas.tile_count().saturating_sub(next.load(Relaxed));
+                let count = (left / (threads * 16)).clamp(1, 6);
+                let first = next.fetch_add(count, Relaxed);
+                (first < canvas.tile_count()).then(|| first..canvas.tile_count().min(first + count))
+            };
+            for index in std::iter::from_fn(claim).flatten() {
                 let tile = canvas.tile(index);
                 let is_touched = chunks.iter().any(|chunk| !chunk.bin(tile).is_empty());
                 if !is_touched && !is_last {

@@ -1,6 +1,6 @@
 //! The level of detail and the anisotropic taps that a pixel needs (Direct3D 11.3, 7.18.11).
 
-use crate::simd::{F32, Isa};
+use crate::simd::{F32, Isa, four};
 
 /// The part of a texture that each lane covers.
 #[derive(Clone, Copy)]
@@ -25,8 +25,8 @@ impl<S: Isa> Line<S> {
     /// Where a tap lies. A lane with one tap gets the bits that it would with no line.
     #[inline(always)]
     pub fn place(&self, [u, v]: [F32<S>; 2], tap: i32) -> [F32<S>; 2] {
-        let (offset, spreads) = (self.spacing * (tap as f32 + 0.5) - 0.5, self.taps.gt(1.0));
-        [u.replace(spreads, u + self.u * offset), v.replace(spreads, v + self.v * offset)]
+        let offset = self.spacing * (tap as f32 + 0.5) - 0.5;
+        [u + self.u * offset, v + self.v * offset]
     }
 }
 
@@ -77,13 +77,9 @@ impl<S: Isa> Footprint<S> {
         // Taps need be no closer than a texel, and a ratio just over a whole number earns no more.
         let taps = (ratio.min(squared.sqrt()) - 1.0 / 64.0).ceil().clamp(1.0, most);
         let is_across = across_squared.gt(down_squared);
-        let line = Line {
-            u: down[0].replace(is_across, across[0]),
-            v: down[1].replace(is_across, across[1]),
-            taps,
-            spacing: taps.recip(),
-        };
-        let line = if taps.gt(1.0).any() { Some(line) } else { None };
+        let [u, v, ..] =
+            four!(|i| F32::splat(0.0).replace(taps.gt(1.0), down[i % 2].replace(is_across, across[i % 2])));
+        let line = if taps.gt(1.0).any() { Some(Line { u, v, taps, spacing: taps.recip() }) } else { None };
         Self { lod: log2_of_root(squared / (ratio * ratio)), line }
     }
 }

@@ -7,7 +7,7 @@ use std::slice::ChunksExact;
 
 use bytemuck::Zeroable;
 
-use super::address::{Levels, fold};
+use super::address::{Levels, fold, fold_roughly};
 use super::footprint::{Footprint, longer_step_squared};
 use super::format::WEIGHT_SUM;
 use super::lookup::{Texels, texels_of};
@@ -83,12 +83,12 @@ impl<'a> Planner<'a> {
                         let known = Self { address: [AddressMode::$mode; 2], ..self };
                         let (grid, texels) = (Grid::<S>::of(Levels::top(texture), None), texels_of(Filter::$filter));
                         for (tap, arguments) in taps.iter_mut().zip(vectors) {
-                            known.tap(tap, grid, known.fold(coordinates(arguments)), texels, I32::splat(WEIGHT_SUM));
+                            known.tap(tap, grid, known.fold(coordinates(arguments), texels), texels, I32::splat(WEIGHT_SUM));
                         }
                     }),)*
                     _ => dispatch!(cpu, S => for (tap, arguments) in taps.iter_mut().zip(vectors) {
                         let grid = Grid::<S>::of(Levels::top(texture), self.lookup.layer(arguments));
-                        self.tap(tap, grid, self.fold(coordinates(arguments)), texels_of(filter), I32::splat(WEIGHT_SUM));
+                        self.tap(tap, grid, self.fold(coordinates(arguments), texels_of(filter)), texels_of(filter), I32::splat(WEIGHT_SUM));
                     }),
                 }
             };
@@ -131,7 +131,7 @@ impl<'a> Planner<'a> {
         for (index, (arguments, end)) in vectors.zip(ends).enumerate() {
             let words =
                 &bytemuck::cast_slice::<_, u32>(&found[index / 4 % (RUN / 4)])[index % 4..][..9 * LANES];
-            let (at, coarse) = (self.fold(coordinates(arguments)), across_quads::<S>(words, 8));
+            let (at, coarse) = (self.fold(coordinates(arguments), texels), across_quads::<S>(words, 8));
             self.tap(&mut room[count], spread_grid(words, 0), at, texels, I32::splat(WEIGHT_SUM) - coarse);
             count += 1;
             if blends[index / 4 % (RUN / 4)] & (0x1111 << (index % 4)) != 0 {
@@ -171,8 +171,10 @@ impl<'a> Planner<'a> {
             let room = taps.extend(most * levels);
             for tap in 0..most {
                 let at = coordinates(arguments);
-                let at =
-                    self.fold(if let Some(line) = &footprint.line { line.place(at, tap as i32) } else { at });
+                let at = self.fold(
+                    if let Some(line) = &footprint.line { line.place(at, tap as i32) } else { at },
+                    texels,
+                );
                 let coarse = part_of(weight, choice.share);
                 self.tap(&mut room[tap * levels], grids[0], at, texels, weight - coarse);
                 if levels == 2 {
@@ -185,8 +187,13 @@ impl<'a> Planner<'a> {
     }
 
     #[inline(always)]
-    fn fold<S: Isa>(self, [u, v]: [F32<S>; 2]) -> [F32<S>; 2] {
-        [fold(u, self.address[0]), fold(v, self.address[1])]
+    fn fold<S: Isa>(self, [u, v]: [F32<S>; 2], texels: Texels<S>) -> [F32<S>; 2] {
+        match texels {
+            Texels::Around { point: None } => {
+                [fold_roughly(u, self.address[0]), fold_roughly(v, self.address[1])]
+            }
+            _ => [fold(u, self.address[0]), fold(v, self.address[1])],
+        }
     }
 
     #[inline(always)]

@@ -92,6 +92,12 @@ impl DepthStencil {
         Self { stencil: None, is_fixed_point: false, ..*self }
     }
 
+    /// Only the depth test, with nothing written.
+    #[inline(always)]
+    pub(crate) fn as_screen(self) -> Self {
+        Self { stencil: None, writes_depth: false, ..self }
+    }
+
     /// [`Self::apply`] for one sample, if it is plain.
     #[inline(always)]
     pub(super) fn apply_to_one(&self, stored: &mut u32, depth: u32) -> bool {
@@ -116,7 +122,7 @@ impl DepthStencil {
 
     /// The depth as the buffer would hold it, and whether it passes. Nothing is written.
     #[inline(always)]
-    pub(super) fn test_depth<S: Isa>(&self, depth: F32<S>, stored: I32<S>) -> (I32<S>, Mask<S>) {
+    fn test_depth<S: Isa>(&self, depth: F32<S>, stored: I32<S>) -> (I32<S>, Mask<S>) {
         let depth = if self.is_fixed_point { quantize_depth(depth) } else { depth }.bits();
         (depth, self.test.passes(depth, stored))
     }

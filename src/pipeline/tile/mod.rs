@@ -87,6 +87,16 @@ fn draw_of(primitive: &Slot) -> usize {
     (primitive[3] >> DRAW_SHIFT) as usize
 }
 
+/// Sends for the first batch's vertices, which were written long ago and by any core.
+#[inline(always)]
+fn prefetch_vertices(chunk: &Chunk, primitives: &[Slot]) {
+    for &[a, b, c, _] in primitives.iter().take(LANES) {
+        prefetch(chunk.vertices.padded(), a as usize);
+        prefetch(chunk.vertices.padded(), b as usize);
+        prefetch(chunk.vertices.padded(), c as usize);
+    }
+}
+
 impl TileWorker {
     /// Draws the chunks' primitives into `self.planes`, which hold the tile at `index`.
     pub(super) fn draw(
@@ -102,6 +112,9 @@ impl TileWorker {
         let mut late_class = None;
         for (chunk_index, chunk) in chunks.iter().enumerate() {
             let (list, mut first) = (chunk.bin(index), 0);
+            if let Some(later) = chunks.get(chunk_index + 2).map(|chunk| chunk.bin(index)) {
+                (0..later.len().min(LANES)).step_by(4).for_each(|slot| prefetch(later, slot));
+            }
             while first < list.len() {
                 let (count, class_index) = (tile.batch_len(&list[first..]), tile.class_of(&list[first]));
                 let class: &Class = &recording.classes[class_index];
@@ -111,10 +124,9 @@ impl TileWorker {
                 late_class = (class.timing != Timing::Early).then_some(class_index);
 
                 self.fragments.begin_run(chunk_index, class_index);
-                // The vertices were written by any core, long ago.
-                for primitive in list[first + count..].iter().take(LANES) {
-                    prefetch(&chunk.vertices, primitive[0] as usize);
-                    prefetch(&chunk.vertices, primitive[2] as usize);
+                match chunks.get(chunk_index + 1) {
+                    Some(next) if first + count == list.len() => prefetch_vertices(next, next.bin(index)),
+                    _ => prefetch_vertices(chunk, &list[first + count..]),
                 }
                 let (primitives, depth_planes) = (&list[first..][..count], self.planes.depth_stencil());
                 self.rasterizer.run(Batch {

@@ -9,7 +9,7 @@ use super::planes::{BLOCKS, BLOCKS_ACROSS, MAX_SAMPLES, Place, Plane};
 use super::setup::{Setup, load_heads};
 use super::specks::Specks;
 use crate::pile::Pile;
-use crate::pipeline::class::{Class, Timing};
+use crate::pipeline::class::Class;
 use crate::simd::{F32, I32, Isa, LANES, Mask, Row, Slot, dispatch, four, set_bits};
 
 /// Working memory for a batch of primitives.
@@ -99,11 +99,11 @@ fn list_blocks<S: Isa>(
     }
     let in_box = u16::MAX >> (15 - shape % 16);
     for row in 0..shape / 16 + 1 {
-        let ruled_out = (best[0] | best[1] | best[2] | best[3]).lt(0).bits();
-        visits.push_lanes(
-            I32::<S>::lane_indices() + (corner + row * BLOCKS_ACROSS as u32) as i32,
-            in_box & !ruled_out,
-        );
+        // The figures are convex, so what is left of a row has no gaps.
+        let left = in_box & !(best[0] | best[1] | best[2] | best[3]).lt(0).bits();
+        let first = corner + row * BLOCKS_ACROSS as u32 + left.trailing_zeros();
+        (I32::<S>::lane_indices() + first as i32).store(visits.room(LANES));
+        visits.advance(left.count_ones() as usize);
         best = four!(|i| best[i] + steps[i]);
     }
 }
@@ -123,8 +123,7 @@ impl Batch<'_> {
         let class = self.class;
         let is_usual = !setup.is_boxed
             && class.sample_mask == u8::MAX
-            && class.depth_stencil.as_ref().is_some_and(|tests| tests.is_plain())
-            && class.timing != Timing::Late { screens: false };
+            && class.early_tests().is_some_and(|tests| tests.is_plain());
         macro_rules! specialised {
             ($($edges:literal $samples:literal $usual:literal;)*) => {
                 match (edge_count, self.tile.samples()) {
@@ -167,18 +166,12 @@ impl Batch<'_> {
     ) {
         let (class, first, is_multi) = (self.class, self.first, SAMPLES != 1);
         let samples = if SAMPLES == 0 { self.tile.samples().min(MAX_SAMPLES) } else { SAMPLES };
-        let (mut tests, mut planes) = (
-            class.depth_stencil.filter(|_| class.timing != Timing::Late { screens: false }),
-            &mut *self.depth_planes,
-        );
+        let (mut tests, mut planes) = (class.early_tests(), &mut *self.depth_planes);
         if USUAL {
             (tests, planes) = (Some(tests.expect("it is promised").as_plain()), &mut planes[..samples]);
         }
-        let (is_early, is_boxed, sample_mask) = (
-            class.timing == Timing::Early,
-            !USUAL && setup.is_boxed,
-            if USUAL { u8::MAX } else { class.sample_mask },
-        );
+        let (is_boxed, sample_mask) =
+            if USUAL { (false, u8::MAX) } else { (setup.is_boxed, class.sample_mask) };
         let (fragments, sample_lists) = self.fragments.room(visits.len(), is_multi);
         let mut count = 0;
 
@@ -227,13 +220,9 @@ impl Batch<'_> {
                     } else {
                         depth
                     });
-                    if is_early {
-                        let back_facing = (setup.back_facing >> lane & 1).wrapping_neg();
-                        passes =
-                            tests.apply(&place, (&mut planes[sample..], samples), depth, passes, back_facing);
-                    } else {
-                        passes &= tests.test_depth(depth, place.load(&planes[sample])).1;
-                    }
+                    let back_facing = (setup.back_facing >> lane & 1).wrapping_neg();
+                    passes =
+                        tests.apply(&place, (&mut planes[sample..], samples), depth, passes, back_facing);
                 }
                 if is_multi {
                     sample_lists[count].live[sample] = passes.bits();
