@@ -10,7 +10,7 @@ use super::cutouts;
 use super::eye::{Eye, Placement};
 use crate::scene::geometry::{Posed, posed};
 use crate::scene::tree::Visit;
-use crate::scene::{Bounds, Light, Material, Mesh, ObjectId, Part, Scene, Sprite};
+use crate::scene::{Bounds, Light, Material, Mesh, Part, Scene, Sprite};
 
 /// Fewer entries than this are not worth another thread's time.
 const ENTRIES_PER_TASK: usize = 2048;
@@ -38,7 +38,6 @@ impl Turn {
 pub(super) struct Instance<'a> {
     pub mesh: Posed<'a>,
     pub material: &'a Material,
-    pub object: ObjectId,
     placement: Placement,
 }
 
@@ -193,7 +192,7 @@ impl<'a> Found<'a> {
             );
             let depth = if turn == Turn::Blended { !depth } else { depth };
             self.entries.push(Entry { turn, kind, depth, at: (0, self.instances.len() as u32) });
-            self.instances.push(Instance { mesh, material, object: visit.id, placement });
+            self.instances.push(Instance { mesh, material, placement });
         }
     }
 }
