@@ -1,6 +1,6 @@
 //! Lenses, and views through them.
 
-use glam::{DAffine3, DMat4, DVec3, DVec4, Mat4, Vec3};
+use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, Mat4, Vec2, Vec3};
 
 use super::transform::facing;
 use crate::error::{Error, Result, within};
@@ -90,6 +90,11 @@ impl Camera {
         }
     }
 
+    /// The step in view space to the next pixel across and down: at a depth of 1, if with perspective.
+    pub(super) fn pixel_step(&self, size: [u32; 2]) -> DVec2 {
+        DVec2::new(2.0, -2.0) * self.half_height(size) / f64::from(size[1])
+    }
+
     pub(super) fn has_perspective(&self) -> bool {
         matches!(self.projection, Projection::Perspective { .. })
     }
@@ -121,6 +126,10 @@ impl Camera {
     }
 }
 
+fn middle(size: [u32; 2]) -> DVec2 {
+    DVec2::from(size.map(f64::from)) / 2.0
+}
+
 /// A camera in its place.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
@@ -131,6 +140,9 @@ pub struct View {
 }
 
 impl View {
+    /// The view for 2D: one unit is a pixel, the origin is in the middle, and +y is up.
+    pub const PIXELS: Self = Self { camera: Camera::pixels(), world_from_view: DAffine3::IDENTITY };
+
     /// The view from `eye` towards `target`, with +y up.
     pub fn looking_at(camera: Camera, eye: Vec3, target: Vec3) -> Self {
         Self::new(camera, eye.as_dvec3(), target.as_dvec3() - eye.as_dvec3(), DVec3::Y)
@@ -148,6 +160,28 @@ impl View {
     /// The view matrix: the inverse of the camera's world matrix.
     pub fn view_from_world(&self) -> DAffine3 {
         self.world_from_view.inverse()
+    }
+
+    /// Where a point shows in a picture of this size, in pixels from the top left. With perspective,
+    /// a point that is not in front of the camera has no place.
+    pub fn pixel_of(&self, point: Vec3, size: [u32; 2]) -> Option<Vec2> {
+        let point = self.view_from_world().transform_point3(point.as_dvec3());
+        let depth = if self.camera.has_perspective() { point.z } else { 1.0 };
+        let offset = point.truncate() / (self.camera.pixel_step(size) * depth);
+        (depth > 0.0).then(|| (middle(size) + offset).as_vec2())
+    }
+
+    /// The origin and the unit direction of the line of sight through a place in a picture of this
+    /// size, such as the mouse's. In 2D the origin is the point under it.
+    pub fn ray_through(&self, pixel: Vec2, size: [u32; 2]) -> (Vec3, Vec3) {
+        let offset = (pixel.as_dvec2() - middle(size)) * self.camera.pixel_step(size);
+        let (origin, direction) = if self.camera.has_perspective() {
+            (DVec3::ZERO, offset.extend(1.0).normalize())
+        } else {
+            (offset.extend(0.0), DVec3::Z)
+        };
+        let matrix = self.world_from_view;
+        (matrix.transform_point3(origin).as_vec3(), matrix.transform_vector3(direction).as_vec3())
     }
 
     /// The projection matrix times the view matrix.

@@ -66,7 +66,7 @@ impl Orbit {
         self.elevation = (self.elevation + orbit.y * TURN_RATE).clamp(-FRAC_PI_2, FRAC_PI_2);
 
         let depth = if camera.has_perspective() { self.distance } else { 1.0 };
-        let (axes, pixel) = (self.axes(), 2.0 * camera.half_height(size) * depth / f64::from(size[1]));
+        let (axes, pixel) = (self.axes(), camera.pixel_step(size).x * depth);
         self.target += (axes.y_axis * pan.y - axes.x_axis * pan.x) * pixel;
         self.distance *= libm::pow(0.88, input.wheel().into());
     }

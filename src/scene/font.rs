@@ -23,6 +23,12 @@ impl Sprites {
     /// The pixels from one character to the next and from one line to the next, at a scale of 1.
     pub const CHARACTER_SIZE: Vec2 = vec2(8.0, 10.0);
 
+    /// The width and height that [`Self::text`] takes up, in pixels.
+    pub fn text_size(text: &str, scale: f32) -> Vec2 {
+        let columns = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
+        vec2(columns as f32, text.lines().count() as f32) * Self::CHARACTER_SIZE * scale
+    }
+
     /// Adds lines of text with their top left at `position`, over all other sprites. Characters
     /// outside ASCII show as `?`.
     pub fn text(&mut self, text: &str, position: Vec2, scale: f32, color: Vec4) {

@@ -64,6 +64,18 @@ pub enum Event {
     Wheel(f32),
 }
 
+impl Event {
+    /// A key or button goes down.
+    pub fn press(button: impl Into<Button>) -> Self {
+        Self::Press(button.into())
+    }
+
+    /// A key or button comes up.
+    pub fn release(button: impl Into<Button>) -> Self {
+        Self::Release(button.into())
+    }
+}
+
 /// What is held now, and what has happened since the last frame.
 #[derive(Clone, Debug, Default)]
 pub struct Input {
@@ -76,7 +88,7 @@ pub struct Input {
 }
 
 impl Input {
-    /// Whether it is down, or was at some moment since the last frame.
+    /// Whether it is down, or went down since the last frame: a short tap counts for one frame.
     pub fn held(&self, button: impl Into<Button>) -> bool {
         let button = button.into();
         self.held.contains(&button) || self.tapped.contains(&button)
@@ -102,14 +114,19 @@ impl Input {
         f32::from(self.held(positive)) - f32::from(self.held(negative))
     }
 
-    /// Whether either Shift key is held.
+    /// Whether either Shift key was down at any moment since the last frame.
     pub fn shift(&self) -> bool {
-        self.held(Key::LeftShift) || self.held(Key::RightShift)
+        self.was_down(Key::LeftShift) || self.was_down(Key::RightShift)
     }
 
-    /// Whether either Ctrl key is held.
+    /// Whether either Ctrl key was down at any moment since the last frame.
     pub fn ctrl(&self) -> bool {
-        self.held(Key::LeftCtrl) || self.held(Key::RightCtrl)
+        self.was_down(Key::LeftCtrl) || self.was_down(Key::RightCtrl)
+    }
+
+    /// A modifier may come up in the same frame as the key or the motion that it went with.
+    fn was_down(&self, button: impl Into<Button> + Copy) -> bool {
+        self.held(button) || self.released(button)
     }
 
     /// The mouse, in pixels from the top left.
@@ -124,8 +141,7 @@ impl Input {
 
     /// How far the mouse has moved since the last frame, if a button was down all the while.
     pub fn drag(&self, button: Button) -> Vec2 {
-        let was_down = self.held(button) || self.released(button);
-        if was_down && !self.tapped(button) { self.motion } else { Vec2::ZERO }
+        if self.was_down(button) && !self.tapped(button) { self.motion } else { Vec2::ZERO }
     }
 
     /// Notches that the wheel has turned away from the user since the last frame.
@@ -148,6 +164,11 @@ impl Input {
             Event::MouseAt(place) => self.motion += place - self.mouse.replace(place).unwrap_or(place),
             Event::Wheel(notches) => self.wheel += notches,
         }
+    }
+
+    /// Lets go of every key, as when the window loses the keyboard.
+    pub fn release_keys(&mut self) {
+        self.released.extend(self.held.extract_if(.., |button| matches!(button, Button::Key(_))));
     }
 
     /// Forgets the taps, releases and motion, ready for the next frame.

@@ -144,6 +144,17 @@ pub struct MaterialPass {
 }
 
 impl MaterialPass {
+    /// The user's own shader.
+    pub fn effect(effect: impl Effect + 'static) -> Self {
+        Self { paint: Paint::Effect(Arc::new(effect)), state: SOLID }
+    }
+
+    /// Blending, and not writing depth.
+    #[must_use]
+    pub fn blended(self, blend: Blend) -> Self {
+        Self { state: self.state.with_blend(blend).with_depth(Compare::LessEqual, false), ..self }
+    }
+
     /// Lines of one colour along the edges of the triangles, lifted to lie over a solid pass.
     pub fn wireframe(color: Vec4) -> Self {
         let mut pass =
@@ -202,16 +213,13 @@ impl Material {
 
     /// The user's own shader.
     pub fn effect(effect: impl Effect + 'static) -> Self {
-        MaterialPass { paint: Paint::Effect(Arc::new(effect)), state: SOLID }.into()
+        MaterialPass::effect(effect).into()
     }
 
     /// With every pass blending, and not writing depth.
     #[must_use]
-    pub fn blended(mut self, blend: Blend) -> Self {
-        for pass in &mut self.passes {
-            pass.state = pass.state.with_blend(blend).with_depth(Compare::LessEqual, false);
-        }
-        self
+    pub fn blended(self, blend: Blend) -> Self {
+        Self { passes: self.passes.into_iter().map(|pass| pass.blended(blend)).collect(), ..self }
     }
 
     /// With every pass culling these faces.

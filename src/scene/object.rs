@@ -104,6 +104,14 @@ impl Object {
         self.parts.first_mut().map(|part| Arc::make_mut(&mut part.material))
     }
 
+    /// Gives every part this material, at every level of detail.
+    pub fn set_material(&mut self, material: impl Into<Arc<Material>>) {
+        let material = material.into();
+        for part in self.parts.iter_mut().chain(self.lods.iter_mut().flat_map(|lod| &mut lod.parts)) {
+            part.material = material.clone();
+        }
+    }
+
     /// The matrix from its space to its parent's.
     pub fn matrix(&self) -> DAffine3 {
         self.frame.as_ref().map_or_else(|| self.transform.matrix(), |frame| **frame * self.transform.matrix())

@@ -66,20 +66,22 @@ impl Scene {
     /// Runs the scripts of the active objects, depth first. Objects added meanwhile wait for the
     /// next update.
     pub fn update(&mut self, step: f32, input: &Input) {
+        if self.scripts.is_empty() {
+            return;
+        }
         let mut inactive_depth = usize::MAX;
         for (id, depth) in self.order().to_vec() {
             if depth > inactive_depth {
                 continue;
             }
-            let is_active = self.get(id).is_some_and(|object| object.active);
-            inactive_depth = if is_active { usize::MAX } else { depth };
-            if is_active && let Some(mut scripts) = self.scripts.get_mut(id).map(std::mem::take) {
+            let is_active = |scene: &Self| scene.get(id).is_some_and(|object| object.active);
+            if is_active(self) && let Some(mut scripts) = self.scripts.get_mut(id).map(std::mem::take) {
                 let mut context = Context { scene: self, id, step, input };
                 for Attached { script, has_started } in &mut scripts {
-                    if context.scene.get(id).is_some() && !std::mem::replace(has_started, true) {
+                    if is_active(context.scene) && !std::mem::replace(has_started, true) {
                         script.start(&mut context);
                     }
-                    if context.scene.get(id).is_some() {
+                    if is_active(context.scene) {
                         script.update(&mut context);
                     }
                 }
@@ -88,6 +90,7 @@ impl Scene {
                     *added = scripts;
                 }
             }
+            inactive_depth = if is_active(self) { usize::MAX } else { depth };
         }
     }
 }

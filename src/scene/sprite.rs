@@ -1,13 +1,17 @@
 //! Textured quads, batched into as few draws as their order allows.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, DAffine3, Mat4, Vec2, Vec3, Vec4, vec2, vec4};
 
 use crate::error::Result;
 use crate::prelude::*;
+
+static WHITE: LazyLock<Arc<Texture>> = LazyLock::new(|| {
+    Arc::new(Texture::from_colors(Format::Rgba8, (1, 1), &[Vec4::ONE]).expect("the size is allowed"))
+});
 
 /// A rectangle of a texture, as many units across as it has texels.
 #[derive(Clone, Debug)]
@@ -41,6 +45,12 @@ impl Sprite {
             blend: Blend::ALPHA,
             sampler: Sampler::TRILINEAR.with_address(AddressMode::Clamp),
         }
+    }
+
+    /// A rectangle of one colour, centred and alpha-blended.
+    pub fn solid(width: u32, height: u32, tint: Vec4) -> Self {
+        let sampler = Sampler::POINT.with_address(AddressMode::Clamp);
+        Self { rectangle: [0, 0, width, height], tint, sampler, ..Self::new(WHITE.clone()) }
     }
 }
 
