@@ -7,8 +7,8 @@ use minifb::{MouseButton, MouseMode};
 
 use crate::scene::{Button, Event, Input, Key, with_keys};
 
-/// What minifb reports for one notch of the wheel.
-const NOTCH: f32 = if cfg!(windows) { 12.0 } else { 1.0 };
+/// What minifb reports for one notch of the wheel. On X11 it counts both the press and the release.
+const NOTCH: f32 = if cfg!(windows) { 12.0 } else if cfg!(target_os = "macos") { 1.0 } else { 2.0 };
 
 macro_rules! translate_keys {
     ($($key:ident)*) => {
@@ -40,17 +40,20 @@ impl minifb::InputCallback for Listener {
     }
 }
 
-pub(super) struct Events(Receiver<Event>);
+pub(super) struct Events {
+    keys: Receiver<Event>,
+    has_focus: bool,
+}
 
 impl Events {
     pub fn listen(window: &mut minifb::Window) -> Self {
-        let (sender, receiver) = channel();
+        let (sender, keys) = channel();
         window.set_input_callback(Box::new(Listener(sender)));
-        Self(receiver)
+        Self { keys, has_focus: false }
     }
 
     /// Passes on what has happened since the last call.
-    pub fn deliver(&self, window: &minifb::Window, input: &mut Input) {
+    pub fn deliver(&mut self, window: &minifb::Window, input: &mut Input) {
         let buttons = [
             (MouseButton::Left, Button::Left),
             (MouseButton::Middle, Button::Middle),
@@ -60,6 +63,12 @@ impl Events {
         let place =
             window.get_unscaled_mouse_pos(MouseMode::Pass).map(|place| Event::MouseAt(Vec2::from(place)));
         let wheel = window.get_scroll_wheel().map(|(_, notches)| Event::Wheel(notches / NOTCH));
-        self.0.try_iter().chain(place).chain(buttons).chain(wheel).for_each(|event| input.apply(event));
+        self.keys.try_iter().chain(place).chain(buttons).chain(wheel).for_each(|event| input.apply(event));
+
+        // A key that is let go in another window sends no release. On macOS minifb's flag is inverted.
+        let has_focus = window.is_active() != cfg!(target_os = "macos");
+        if std::mem::replace(&mut self.has_focus, has_focus) && !has_focus {
+            input.release_keys();
+        }
     }
 }

@@ -3,7 +3,7 @@
 use image::RgbaImage;
 
 use crate::error::Result;
-use crate::scene::{Camera, FrameCounts, Input, Renderer, Scene, View};
+use crate::scene::{FrameCounts, Input, Renderer, Scene, Sprites, View};
 use crate::{Attachments, Load, Pass, Shape, Target};
 
 /// The window's pixels, and what else lasts from frame to frame.
@@ -29,6 +29,21 @@ impl Canvas {
         self.pixels.resize((self.size[0] * self.size[1]) as usize, 0);
         self.is_fresh = true;
         Target::zero_rgb(&mut self.pixels, self.size[0], self.size[1]).srgb(true)
+    }
+
+    /// Brings the picture to the window's size, as showing it would.
+    fn stretch(&mut self) {
+        if self.size == self.window_size {
+            return;
+        }
+        let ([from_width, from_height], [width, height]) = (self.size, self.window_size);
+        let columns: Vec<usize> = (0..width).map(|x| (x * from_width / width) as usize).collect();
+        let mut stretched = Vec::with_capacity((width * height) as usize);
+        for y in 0..height {
+            let row = &self.pixels[(y * from_height / height * from_width) as usize..];
+            stretched.extend(columns.iter().map(|&x| row[x]));
+        }
+        (self.pixels, self.size) = (stretched, self.window_size);
     }
 
     pub fn to_image(&self) -> RgbaImage {
@@ -58,17 +73,29 @@ impl Frame<'_> {
         self.canvas.window_size
     }
 
-    /// Runs the scene's scripts, and draws it through its first camera or, with none, through a
-    /// [`Camera::pixels`] at the origin.
+    /// Runs the scene's scripts, and draws it through its first camera or, with none, through
+    /// [`View::PIXELS`].
     pub fn play(&mut self, scene: &mut Scene) -> Result<()> {
         scene.update(self.step, self.input);
-        let flat = View { camera: Camera::pixels(), world_from_view: glam::DAffine3::IDENTITY };
-        self.render(scene, &scene.main_view().unwrap_or(flat)).map(drop)
+        self.render(scene, &scene.main_view().unwrap_or(View::PIXELS)).map(drop)
     }
 
     /// Draws a scene.
     pub fn render(&mut self, scene: &Scene, view: &View) -> Result<FrameCounts> {
         self.renderer.render(scene, view, self.canvas.target(1))
+    }
+
+    /// Fills the window with the clear colour.
+    pub fn clear(&mut self) -> Result<()> {
+        self.pass()?.run()
+    }
+
+    /// Draws sprites over what the window shows, at its full resolution.
+    pub fn draw_sprites(&mut self, sprites: &Sprites) -> Result<()> {
+        self.canvas.stretch();
+        let mut pass = self.renderer.device.pass(Attachments::new().color(self.canvas.target(1), Load::Keep))?;
+        sprites.draw(&mut pass)?;
+        pass.run()
     }
 
     /// A pass into the window, which is sRGB, with a depth buffer. It starts from the clear colour.

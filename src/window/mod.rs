@@ -74,6 +74,12 @@ impl Window {
         Self { quits_on_escape, ..self }
     }
 
+    /// Replaces the renderer's look, and with it the clear colour.
+    pub fn look(mut self, look: Look) -> Self {
+        self.renderer.look = look;
+        self
+    }
+
     /// Replaces the renderer, and with it the clear colour.
     pub fn renderer(self, renderer: Renderer) -> Self {
         Self { renderer, ..self }
@@ -89,9 +95,9 @@ impl Window {
         let options = minifb::WindowOptions { resize: true, ..minifb::WindowOptions::default() };
         let [width, height] = self.size.map(|pixels| pixels as usize);
         let mut window = minifb::Window::new(&self.title.replace('\0', " "), width, height, options)
-            .map_err(|error| WindowError::NoDisplay(format!("{error:?}")))?;
+            .map_err(|error| WindowError::NoDisplay(error.to_string()))?;
         window.set_target_fps(self.frame_cap as usize);
-        let (events, mut input) = (Events::listen(&mut window), Input::default());
+        let (mut events, mut input) = (Events::listen(&mut window), Input::default());
         let (mut last, mut shown) = (Instant::now(), Instant::now());
         while window.is_open() {
             let (width, height) = window.get_size();
@@ -108,7 +114,7 @@ impl Window {
                 let [width, height] = canvas.size.map(|pixels| pixels as usize);
                 window
                     .update_with_buffer(&canvas.pixels, width, height)
-                    .map_err(|error| WindowError::Failed(format!("{error:?}")))?;
+                    .map_err(|error| WindowError::Failed(error.to_string()))?;
                 shown = now;
             } else {
                 window.update();
