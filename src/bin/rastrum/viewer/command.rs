@@ -45,10 +45,15 @@ impl Viewer {
             if axis.min_element() < 0.0 { "-" } else { "" },
             ["x", "y", "z"][axis.abs().max_position()]
         );
-        let fov = 2.0 * libm::atan(rig.half_height() / rig.orbit.distance).to_degrees();
+        let is_orthographic = is_free && !matches!(rig.camera.projection, Projection::Perspective { .. });
         // Straight above, a position would leave the picture's turn open.
         let mut orbit = rig.orbit;
         orbit.elevation = orbit.elevation.clamp(-1.570_795, 1.570_795);
+        if is_orthographic {
+            // Its height is given as an angle at the target, which has to stay under 180 degrees.
+            orbit.distance = orbit.distance.max(rig.half_height());
+        }
+        let fov = 2.0 * libm::atan(rig.half_height() / orbit.distance).to_degrees();
         let unless = |default: &str, value: String| Some(value).filter(|value| value != default);
         let options = [
             ("size", Some(format!("{}x{}", look.size[0], look.size[1]))),
@@ -77,12 +82,11 @@ impl Viewer {
             ("scene", load.scene.map(|index| index.to_string())),
             ("color-space", unless("linear", name_of(Some(&load.color_space)))),
         ];
-        let is_orthographic = is_free && !matches!(rig.camera.projection, Projection::Perspective { .. });
         let switches =
             [("orthographic", is_orthographic), ("edges", look.edges), ("wireframe", look.wireframe)];
 
         let mut words =
-            vec!["rastrum render".into(), quoted(&self.library.path().map_or("MODEL".into(), path))];
+            vec!["rastrum render".into(), quoted(&self.path.as_deref().map_or("MODEL".into(), path))];
         words.extend(
             options.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", quoted(&value?)))),
         );

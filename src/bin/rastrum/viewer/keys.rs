@@ -40,6 +40,9 @@ pub(super) fn name_of<T: ValueEnum>(choice: Option<&T>) -> String {
 impl Viewer {
     pub(super) fn press(&mut self, button: Button, frame: &mut Frame<'_>) -> Result<()> {
         let Button::Key(key) = button else { return Ok(()) };
+        if !std::mem::take(&mut self.message).is_empty() {
+            self.drawn = None;
+        }
         let options = &self.studio.options;
         match key {
             Key::W | Key::E if self.steering.is_flying => return Ok(()),
@@ -51,11 +54,11 @@ impl Viewer {
             Key::Enter | Key::NumPadEnter => self.aim(&options.camera.clone())?,
             Key::F => {
                 self.steering.is_flying ^= true;
-                self.message = if self.steering.is_flying { "flying" } else { "" }.into();
+                self.message = if self.steering.is_flying { "flying" } else { "orbiting" }.into();
             }
             Key::Left | Key::Right => {
                 if self.library.step(key == Key::Right) {
-                    self.reload(frame, true);
+                    self.reload(frame);
                 }
             }
             Key::Space => {
@@ -151,7 +154,7 @@ impl Viewer {
         self.studio.picture = image::RgbaImage::new(width, height);
         self.studio.draw(&self.model.scene, &view)?;
         let mut name =
-            self.library.path().and_then(Path::file_stem).unwrap_or("showcase".as_ref()).to_owned();
+            self.path.as_deref().and_then(Path::file_stem).unwrap_or("showcase".as_ref()).to_owned();
         name.push(".png");
         let path = files::write_new(Path::new(&name), &PictureFormat::Png.encode(&self.studio.picture)?)?;
         self.message = format!("wrote {}", path.display());

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::Args;
 use rastrum::formats::Model;
-use rastrum::scene::{Bounds, FrameCounts, ObjectId, View};
+use rastrum::scene::{Bounds, ObjectId, Sprites, View};
 use rastrum::window::{Frame, Window, WindowError};
 
 use self::library::Library;
@@ -43,20 +43,26 @@ struct Viewer {
     studio: Studio,
     library: Library,
     model: Model,
+    /// The file that `model` came from. While the library's current one is broken, that is another.
+    path: Option<PathBuf>,
+    /// The model's counts, in words.
+    contents: String,
     bounds: Bounds,
     steering: Steering,
     grid: Option<ObjectId>,
     is_playing: bool,
     shows_help: bool,
     shows_counts: bool,
-    /// Stays until the next model loads or another message takes its place.
+    /// Stays until the next key.
     message: String,
+    /// Stays until a model loads.
+    load_error: String,
+    overlay: Sprites,
     /// The size of the last picture, unless something has changed since.
     drawn: Option<[u32; 2]>,
     /// When the last picture was drawn, if it had less than full quality.
     drawn_coarsely: Option<Instant>,
     coarseness: u32,
-    last_frame: (Duration, FrameCounts),
 }
 
 pub fn run(arguments: ViewArgs) -> Result<ExitCode> {
@@ -96,6 +102,8 @@ impl Viewer {
         Ok(Self {
             steering: Steering::new(&studio.options.camera, &model, studio.options.look.size)?,
             bounds: model.scene.bounds().unwrap_or_default(),
+            path: library.path().map(Path::to_owned),
+            contents: overlay::describe(&model),
             studio,
             library,
             model,
@@ -104,27 +112,29 @@ impl Viewer {
             shows_help: false,
             shows_counts: true,
             message: String::new(),
+            load_error: String::new(),
+            overlay: Sprites::new(),
             drawn: None,
             drawn_coarsely: None,
             coarseness: 0,
-            last_frame: Default::default(),
         })
     }
 
     fn update(&mut self, frame: &mut Frame<'_>) -> rastrum::Result<()> {
         self.studio.options.look.size = frame.size();
         if self.library.has_changed() {
-            self.reload(frame, false);
+            self.reload(frame);
         }
         for &button in frame.input.taps() {
             if let Err(error) = self.press(button, frame) {
-                self.fail(&error);
+                self.message = self.fail(&error);
             }
         }
         let has_moved = self.steering.update(frame.input, frame.step, frame.size(), self.bounds)
-            | self.animate(frame.step);
+            | self.animate(frame.step)
+            | self.drawn.is_some_and(|size| size != frame.size());
         let is_rested = self.drawn_coarsely.is_some_and(|since| since.elapsed() > REST);
-        if has_moved || is_rested || self.drawn != Some(frame.size()) {
+        if has_moved || is_rested || self.drawn.is_none() {
             self.draw(frame, has_moved)?;
         }
         Ok(())
@@ -164,7 +174,6 @@ impl Viewer {
 
     fn draw(&mut self, frame: &mut Frame<'_>, is_moving: bool) -> rastrum::Result<()> {
         let (coarseness, view) = (if is_moving { self.coarseness } else { 0 }, self.view());
-        self.write_overlay(frame.size(), coarseness.max(1));
         let (is_srgb, renderer) = (self.studio.is_srgb(), &mut self.studio.renderer);
         let full = (renderer.look.samples, renderer.look.anisotropy);
         if coarseness > 0 {
@@ -174,22 +183,22 @@ impl Viewer {
         let counts = renderer.render(&self.model.scene, &view, frame.coarse_target(coarseness).srgb(is_srgb));
         let time = start.elapsed();
         (renderer.look.samples, renderer.look.anisotropy) = full;
-        self.model.scene.overlay.clear();
+        self.write_overlay(frame.size(), time, counts?);
+        frame.draw_sprites(&self.overlay)?;
 
         if time > SLOW_FRAME {
             self.coarseness = self.coarseness.max(coarseness + 1).min(COARSEST);
         } else if time < SLOW_FRAME / 4 || coarseness == 0 {
             self.coarseness = coarseness.saturating_sub(1);
         }
-        // The overlay tells of the frame before, so the first is drawn again.
-        let is_first = std::mem::replace(&mut self.last_frame, (time, counts?)).0.is_zero();
-        self.drawn = Some(frame.size()).filter(|_| !is_first);
+        self.drawn = Some(frame.size());
         self.drawn_coarsely = (coarseness > 0).then(Instant::now);
         Ok(())
     }
 
     /// Loads the library's current file. If it is broken, the last good model stays.
-    fn reload(&mut self, frame: &mut Frame<'_>, is_another: bool) {
+    fn reload(&mut self, frame: &mut Frame<'_>) {
+        let is_another = self.library.path() != self.path.as_deref();
         let mut load = || {
             let mut model = self.library.load(&self.studio.options.load)?;
             let camera = &mut self.studio.options.camera;
@@ -199,25 +208,35 @@ impl Viewer {
             camera.camera = camera.camera.filter(|&index| index < model.cameras().len());
             self.studio.prepare(&mut model)?;
             let steering = Steering::new(&self.studio.options.camera, &model, frame.size())?;
-            if is_another {
+            if is_another || !model.scene.bounds().is_some_and(|bounds| are_alike(bounds, self.bounds)) {
                 self.steering = steering;
             }
             anyhow::Ok(model)
         };
         match load() {
             Ok(model) => {
-                (self.model, self.message, self.drawn) = (model, String::new(), None);
+                (self.path, self.contents) = (self.library.path().map(Path::to_owned), overlay::describe(&model));
+                (self.model, self.drawn) = (model, None);
+                self.message.clear();
+                self.load_error.clear();
                 let had_grid = self.grid.take().is_some();
                 self.measure();
                 self.show_grid(had_grid);
             }
-            Err(error) => self.fail(&error),
+            Err(error) => self.load_error = self.fail(&error),
         }
         frame.set_title(self.library.title());
     }
 
-    fn fail(&mut self, error: &anyhow::Error) {
+    /// Reports an error in the terminal, and returns its text for the overlay.
+    fn fail(&mut self, error: &anyhow::Error) -> String {
         crate::report(error);
-        (self.message, self.drawn) = (format!("{error:#}"), None);
+        self.drawn = None;
+        format!("{error:#}")
     }
+}
+
+/// Whether a camera that suited one box suits the other: a change of units or of origin would lose it.
+fn are_alike(a: Bounds, b: Bounds) -> bool {
+    a.union(b).size().length() <= 4.0 * a.size().length().min(b.size().length())
 }

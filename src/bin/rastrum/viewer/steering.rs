@@ -6,6 +6,10 @@ use rastrum::scene::{Bounds, Camera, Fly, Input, Orbit, Projection, Transform, V
 
 use crate::camera::{CameraArgs, DEFAULT_FOV, Rig, half_slope};
 
+/// The wheel stops when half the picture's height is this many times the model's size.
+const LEAST_SEEN: f64 = 1e-4;
+const MOST_SEEN: f64 = 1e3;
+
 pub(super) struct Steering {
     pub rig: Rig,
     pub is_flying: bool,
@@ -55,8 +59,8 @@ impl Steering {
                 *height *= (std::mem::replace(&mut orbit.distance, before.orbit.distance)
                     / before.orbit.distance) as f32;
             }
-            let scale = bounds.size().length().max(f64::MIN_POSITIVE);
-            if input.wheel() != 0.0 && !(1e-5..1e4).contains(&(self.rig.half_height() / scale)) {
+            let seen = self.rig.half_height() / bounds.size().length().max(f64::MIN_POSITIVE);
+            if input.wheel() > 0.0 && seen < LEAST_SEEN || input.wheel() < 0.0 && seen > MOST_SEEN {
                 self.rig = before;
             }
         }
