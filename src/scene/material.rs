@@ -7,7 +7,7 @@ use glam::{Affine2, Mat4, Vec3, Vec4};
 
 use super::Mesh;
 use crate::error::Result;
-use crate::{Blend, Compare, CullMode, Draw, FillMode, Pass, Sampler, State, Texture};
+use crate::{AddressMode, Blend, Compare, CullMode, Draw, FillMode, Pass, Sampler, State, Texture};
 
 /// A texture, and how a surface reads it.
 #[derive(Clone, Debug)]
@@ -25,7 +25,8 @@ pub struct Map {
 impl Map {
     /// A trilinear, wrapping map on the first set of coordinates.
     pub fn new(texture: impl Into<Arc<Texture>>) -> Self {
-        Self { texture: texture.into(), sampler: Sampler::TRILINEAR, uv_set: 0, transform: None }
+        let sampler = Sampler::TRILINEAR.with_address(AddressMode::Wrap);
+        Self { texture: texture.into(), sampler, uv_set: 0, transform: None }
     }
 }
 

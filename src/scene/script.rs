@@ -75,7 +75,9 @@ impl Scene {
                 continue;
             }
             let is_active = |scene: &Self| scene.get(id).is_some_and(|object| object.active);
-            if is_active(self) && let Some(mut scripts) = self.scripts.get_mut(id).map(std::mem::take) {
+            if is_active(self)
+                && let Some(mut scripts) = self.scripts.get_mut(id).map(std::mem::take)
+            {
                 let mut context = Context { scene: self, id, step, input };
                 for Attached { script, has_started } in &mut scripts {
                     if is_active(context.scene) && !std::mem::replace(has_started, true) {

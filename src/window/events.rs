@@ -8,7 +8,13 @@ use minifb::{MouseButton, MouseMode};
 use crate::scene::{Button, Event, Input, Key, with_keys};
 
 /// What minifb reports for one notch of the wheel. On X11 it counts both the press and the release.
-const NOTCH: f32 = if cfg!(windows) { 12.0 } else if cfg!(target_os = "macos") { 1.0 } else { 2.0 };
+const NOTCH: f32 = if cfg!(windows) {
+    12.0
+} else if cfg!(target_os = "macos") {
+    1.0
+} else {
+    2.0
+};
 
 macro_rules! translate_keys {
     ($($key:ident)*) => {

@@ -93,7 +93,8 @@ impl Frame<'_> {
     /// Draws sprites over what the window shows, at its full resolution.
     pub fn draw_sprites(&mut self, sprites: &Sprites) -> Result<()> {
         self.canvas.stretch();
-        let mut pass = self.renderer.device.pass(Attachments::new().color(self.canvas.target(1), Load::Keep))?;
+        let mut pass =
+            self.renderer.device.pass(Attachments::new().color(self.canvas.target(1), Load::Keep))?;
         sprites.draw(&mut pass)?;
         pass.run()
     }

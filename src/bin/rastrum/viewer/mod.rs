@@ -215,7 +215,8 @@ impl Viewer {
         };
         match load() {
             Ok(model) => {
-                (self.path, self.contents) = (self.library.path().map(Path::to_owned), overlay::describe(&model));
+                (self.path, self.contents) =
+                    (self.library.path().map(Path::to_owned), overlay::describe(&model));
                 (self.model, self.drawn) = (model, None);
                 self.message.clear();
                 self.load_error.clear();
