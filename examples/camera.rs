@@ -11,13 +11,14 @@ use rastrum::window::{Frame, Window, WindowError};
 pub fn game() -> rastrum::Result<impl FnMut(&mut Frame) -> rastrum::Result<()>> {
     let mut scene = Scene::new();
     let check = |x: u32, y: u32| {
-        Vec3::splat(if (x / 32 + y / 32).is_multiple_of(2) { 0.6 } else { 0.15 }).extend(1.0)
+        Vec3::splat(if (x / 32 + y / 32).is_multiple_of(2) { 0.4 } else { 0.08 }).extend(1.0)
     };
     let mut map = Map::new(Texture::from_fn(Format::Rgba8Srgb, 64, 64, check)?.with_mips()?);
     map.transform = Some(rastrum::glam::Affine2::from_scale(Vec2::splat(100.0)));
-    let floor = Surface { color_map: Some(map), roughness: 1.0, ..Surface::default() };
+    let floor = Surface { color_map: Some(map), is_lit: false, ..Surface::default() };
     scene.add(Object::mesh(Mesh::plane(), floor).placed(Transform::IDENTITY.scaled(200.0)));
 
+    // The second pass shows the triangles, and so which level of detail is drawn.
     let paint =
         Arc::new(Material::pbr(vec3(0.8, 0.2, 0.05), 0.0, 0.4).then(MaterialPass::wireframe(Vec4::W)));
     let ball = Object::mesh(Mesh::sphere(20, 10), paint)
@@ -31,7 +32,7 @@ pub fn game() -> rastrum::Result<impl FnMut(&mut Frame) -> rastrum::Result<()>> 
 
     let camera = scene.add(
         Object::camera(Camera::default())
-            .placed(Transform::at(vec3(0.0, 3.0, -8.0)).looking_at(Vec3::Z * 4.0)),
+            .placed(Transform::at(vec3(0.0, 2.5, -6.0)).looking_at(vec3(0.0, 0.5, 4.0))),
     );
     scene.add_script(camera, |context: &mut Context| {
         let (input, step, object) = (context.input, context.step, context.object());

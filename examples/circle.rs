@@ -12,13 +12,13 @@ pub fn game() -> rastrum::Result<impl FnMut(&mut Frame) -> rastrum::Result<()>> 
     };
     let texture = Texture::from_fn(Format::Rgba8Srgb, 32, 32, check)?.with_mips()?;
     let mut scene = Scene::new();
-    let circle = Object::mesh(Mesh::circle(40), Material::textured(texture, Vec4::ONE));
-    let circle = scene.add(circle.placed(Transform::IDENTITY.scaled(200.0)));
+    scene.add(Object::camera(Camera::orthographic(1.4)).placed(Transform::at(Vec3::NEG_Z * 2.0)));
+    let circle = scene.add(Object::mesh(Mesh::circle(40), Material::textured(texture, Vec4::ONE)));
 
     scene.add_script(circle, |context: &mut Context| {
         let (input, step, circle) = (context.input, context.step, context.object());
         let way = vec3(input.axis(Key::Left, Key::Right), input.axis(Key::Down, Key::Up), 0.0);
-        circle.transform.position += way * 200.0 * step;
+        circle.transform.position += way * step;
         if input.held(Key::A) {
             circle.transform.rotate(Vec3::Z, 2.0 * step);
         }

@@ -5,10 +5,13 @@ use rastrum::prelude::*;
 use rastrum::scene::*;
 use rastrum::window::{Frame, Window, WindowError};
 
+const COLUMNS: [(f32, CullMode); 3] = [(-2.0, CullMode::Back), (0.0, CullMode::Front), (2.0, CullMode::None)];
+
 /// A mesh coloured by its normals, and a line along the normal of each face.
 fn with_normals(mesh: Mesh, mode: CullMode) -> rastrum::Result<Object> {
     let mut data = mesh.to_data();
-    data.colors = data.normals.iter().map(|normal| (*normal * 0.4 + 0.45).extend(1.0)).collect();
+    data.colors =
+        data.normals.iter().map(|normal| (*normal * vec3(0.4, 0.4, -0.4) + 0.42).extend(1.0)).collect();
     let faces = data.positions.chunks(4).zip(data.normals.chunks(4));
     let ends = faces.flat_map(|(corners, normals)| {
         [0.0, 0.45].map(|length| corners.iter().sum::<Vec3>() / 4.0 + normals[0] * length)
@@ -28,11 +31,9 @@ fn with_normals(mesh: Mesh, mode: CullMode) -> rastrum::Result<Object> {
 /// Builds the scene, and returns what runs in each frame.
 pub fn game() -> rastrum::Result<impl FnMut(&mut Frame) -> rastrum::Result<()>> {
     let mut scene = Scene::new();
-    scene.add(
-        Object::camera(Camera::default()).placed(Transform::at(vec3(0.0, 2.0, -6.0)).looking_at(Vec3::ZERO)),
-    );
-    for (x, mode) in [(-2.0, CullMode::Back), (0.0, CullMode::Front), (2.0, CullMode::None)] {
-        for (y, mesh) in [(0.9, Mesh::quad()), (-0.9, Mesh::cube())] {
+    let view = View::looking_at(Camera::perspective(0.2), vec3(0.0, 8.0, -22.0), Vec3::ZERO);
+    for (x, mode) in COLUMNS {
+        for (y, mesh) in [(0.9, Mesh::quad()), (-1.0, Mesh::cube())] {
             let shape = scene.add(with_normals(mesh, mode)?.placed(Transform::at(vec3(x, y, 0.0))));
             scene.add_script(shape, |context: &mut Context| {
                 let angle = context.step;
@@ -40,8 +41,22 @@ pub fn game() -> rastrum::Result<impl FnMut(&mut Frame) -> rastrum::Result<()>> 
             })?;
         }
     }
-    scene.overlay.text("Culled: back, front, none", vec2(8.0, 8.0), 1.0, Vec4::ONE);
-    Ok(move |frame: &mut Frame| frame.play(&mut scene))
+
+    Ok(move |frame: &mut Frame| {
+        scene.update(frame.step, frame.input);
+        scene.overlay.clear();
+        for (x, mode) in COLUMNS {
+            let text = format!("Cull {mode:?}");
+            let middle = view.pixel_of(vec3(x, 2.0, 0.0), frame.size()).unwrap_or_default();
+            scene.overlay.text(
+                &text,
+                (middle - Sprites::text_size(&text, 1.0) / 2.0).round(),
+                1.0,
+                Vec4::ONE,
+            );
+        }
+        frame.render(&scene, &view).map(drop)
+    })
 }
 
 fn main() -> Result<(), WindowError> {

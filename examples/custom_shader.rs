@@ -69,13 +69,13 @@ shader!(
 /// Builds the scene, and returns what runs in each frame.
 pub fn game() -> rastrum::Result<impl FnMut(&mut Frame) -> rastrum::Result<()>> {
     let mut scene = Scene::new();
-    let ring = scene.add(Object::mesh(Mesh::torus(0.3, 96, 48), Material::default()));
+    let ring = scene.add(Object::mesh(Mesh::torus(0.3, 64, 24), Material::default()));
     let view = View::looking_at(Camera::default().with_range(0.1, 10.0), vec3(0.0, 0.8, -1.0), Vec3::ZERO);
     let mut picture = Texture::new(Format::Rgba8Srgb, (1, 1))?;
 
     Ok(move |frame: &mut Frame| {
         let (time, [width, height]) = (frame.time, frame.size());
-        scene[ring].parts[0].material = Material::effect(Stripes { time }).into();
+        scene[ring].set_material(Material::effect(Stripes { time }));
         if [picture.width(), picture.height()] != [width, height] {
             picture = Texture::new(Format::Rgba8Srgb, (width, height))?;
         }

@@ -19,13 +19,13 @@ pub fn game() -> rastrum::Result<impl FnMut(&mut Frame) -> rastrum::Result<()>> 
         ..MeshData::default()
     })?;
     let mut scene = Scene::new();
-    let quad =
-        scene.add(Object::mesh(mesh, Material::vertex_colors()).placed(Transform::IDENTITY.scaled(80.0)));
+    scene.add(Object::camera(Camera::orthographic(3.2)).placed(Transform::at(Vec3::NEG_Z * 2.0)));
+    let quad = scene.add(Object::mesh(mesh, Material::vertex_colors()));
 
     scene.add_script(quad, |context: &mut Context| {
         let (input, step, quad) = (context.input, context.step, context.object());
         quad.transform.position +=
-            vec3(input.axis(Key::A, Key::D), input.axis(Key::S, Key::W), 0.0) * 200.0 * step;
+            vec3(input.axis(Key::A, Key::D), input.axis(Key::S, Key::W), 0.0) * 2.0 * step;
         if input.tapped(Key::Space)
             && let Some(material) = quad.material_mut()
         {
@@ -34,8 +34,6 @@ pub fn game() -> rastrum::Result<impl FnMut(&mut Frame) -> rastrum::Result<()>> 
         }
     })?;
     scene.overlay.text("WASD: move  Space: wireframe", vec2(8.0, 8.0), 1.0, Vec4::ONE);
-
-    // With no camera in the scene, one unit is one pixel and the origin is in the middle.
     Ok(move |frame: &mut Frame| frame.play(&mut scene))
 }
 

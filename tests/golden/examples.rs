@@ -2,8 +2,7 @@
 #![allow(dead_code, reason = "their `main` functions")]
 
 use image::RgbaImage;
-use rastrum::glam::vec4;
-use rastrum::scene::{Event, Key, Renderer};
+use rastrum::scene::{Event, Key};
 use rastrum::window::{Frame, Window};
 use rastrum::{Device, Result};
 
@@ -30,16 +29,23 @@ mod source {
     pub mod triangle;
 }
 
-/// Holds keys down for `steps` frames.
+/// Holds keys down for some seconds. Few and long steps keep an unoptimised build quick.
 fn play(
     device: Device,
-    steps: usize,
+    (seconds, steps): (f32, usize),
     keys: &[Key],
-    game: impl FnMut(&mut Frame) -> Result<()>,
+    mut game: impl FnMut(&mut Frame) -> Result<()>,
 ) -> Result<RgbaImage> {
-    let script: Vec<_> = keys.iter().map(|&key| (0, Event::Press(key.into()))).collect();
-    let window = Window::new("").size(320, 240).renderer(Renderer::default().on(device));
-    window.clear_color(vec4(0.02, 0.022, 0.028, 1.0)).simulate(steps, &script, game)
+    let script: Vec<_> = keys.iter().map(|&key| (0, Event::press(key))).collect();
+    let (mut device, step, mut time) = (Some(device), seconds / steps as f32, 0.0);
+    Window::new("").size(320, 240).simulate(steps, &script, |frame| {
+        if let Some(device) = device.take() {
+            frame.renderer.device = device;
+        }
+        time += step;
+        (frame.step, frame.time) = (step, time);
+        game(frame)
+    })
 }
 
 pub fn triangle(device: Device) -> Result<RgbaImage> {
@@ -47,33 +53,33 @@ pub fn triangle(device: Device) -> Result<RgbaImage> {
 }
 
 pub fn quad(device: Device) -> Result<RgbaImage> {
-    play(device, 6, &[Key::D, Key::S], source::quad::game()?)
+    play(device, (0.05, 1), &[Key::D, Key::S], source::quad::game()?)
 }
 
 pub fn circle(device: Device) -> Result<RgbaImage> {
-    play(device, 5, &[Key::Down, Key::A, Key::Key2], source::circle::game()?)
+    play(device, (0.08, 1), &[Key::Down, Key::A, Key::Key2], source::circle::game()?)
 }
 
 pub fn samplers(device: Device) -> Result<RgbaImage> {
-    play(device, 1, &[], source::samplers::game()?)
+    play(device, (0.0, 1), &[], source::samplers::game()?)
 }
 
 pub fn culling(device: Device) -> Result<RgbaImage> {
-    play(device, 20, &[], source::culling::game()?)
+    play(device, (0.6, 1), &[], source::culling::game()?)
 }
 
 pub fn camera(device: Device) -> Result<RgbaImage> {
-    play(device, 3, &[Key::W, Key::C], source::camera::game()?)
+    play(device, (0.02, 1), &[Key::W, Key::C], source::camera::game()?)
 }
 
 pub fn solar_system(device: Device) -> Result<RgbaImage> {
-    play(device, 12, &[], source::solar_system::game()?)
+    play(device, (1.1, 1), &[], source::solar_system::game()?)
 }
 
 pub fn shooter(device: Device) -> Result<RgbaImage> {
-    play(device, 58, &[], source::shooter::game()?)
+    play(device, (0.7, 7), &[], source::shooter::game()?)
 }
 
 pub fn custom_shader(device: Device) -> Result<RgbaImage> {
-    play(device, 2, &[], source::custom_shader::game()?)
+    play(device, (0.5, 1), &[], source::custom_shader::game()?)
 }
