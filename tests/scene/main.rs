@@ -1,0 +1,17 @@
+//! Known answers for the scene layer, and for the window loop without a display.
+#![cfg(all(feature = "window", feature = "formats"))]
+
+mod animation;
+mod cameras;
+mod controllers;
+mod game_loop;
+mod input;
+mod materials;
+mod renderer;
+mod scripts;
+mod shapes;
+mod sprites;
+mod support;
+mod texture_cache;
+mod transforms;
+mod tree;
