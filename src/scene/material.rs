@@ -7,7 +7,7 @@ use glam::{Affine2, Mat4, Vec3, Vec4};
 
 use super::Mesh;
 use crate::error::Result;
-use crate::{Blend, Compare, CullMode, Draw, FillMode, Pass, Sampler, State, Texture};
+use crate::{AddressMode, Blend, Compare, CullMode, Draw, FillMode, Pass, Sampler, State, Texture};
 
 /// A texture, and how a surface reads it.
 #[derive(Clone, Debug)]
@@ -25,7 +25,8 @@ pub struct Map {
 impl Map {
     /// A trilinear, wrapping map on the first set of coordinates.
     pub fn new(texture: impl Into<Arc<Texture>>) -> Self {
-        Self { texture: texture.into(), sampler: Sampler::TRILINEAR, uv_set: 0, transform: None }
+        let sampler = Sampler::TRILINEAR.with_address(AddressMode::Wrap);
+        Self { texture: texture.into(), sampler, uv_set: 0, transform: None }
     }
 }
 
@@ -144,6 +145,17 @@ pub struct MaterialPass {
 }
 
 impl MaterialPass {
+    /// The user's own shader.
+    pub fn effect(effect: impl Effect + 'static) -> Self {
+        Self { paint: Paint::Effect(Arc::new(effect)), state: SOLID }
+    }
+
+    /// Blending, and not writing depth.
+    #[must_use]
+    pub fn blended(self, blend: Blend) -> Self {
+        Self { state: self.state.with_blend(blend).with_depth(Compare::LessEqual, false), ..self }
+    }
+
     /// Lines of one colour along the edges of the triangles, lifted to lie over a solid pass.
     pub fn wireframe(color: Vec4) -> Self {
         let mut pass =
@@ -202,16 +214,13 @@ impl Material {
 
     /// The user's own shader.
     pub fn effect(effect: impl Effect + 'static) -> Self {
-        MaterialPass { paint: Paint::Effect(Arc::new(effect)), state: SOLID }.into()
+        MaterialPass::effect(effect).into()
     }
 
     /// With every pass blending, and not writing depth.
     #[must_use]
-    pub fn blended(mut self, blend: Blend) -> Self {
-        for pass in &mut self.passes {
-            pass.state = pass.state.with_blend(blend).with_depth(Compare::LessEqual, false);
-        }
-        self
+    pub fn blended(self, blend: Blend) -> Self {
+        Self { passes: self.passes.into_iter().map(|pass| pass.blended(blend)).collect(), ..self }
     }
 
     /// With every pass culling these faces.
