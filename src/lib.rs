@@ -1,4 +1,12 @@
-//! x
+//! A software 3D rasterizer that follows Direct3D 11's pipeline, and draws the same bits on every
+//! processor.
+//!
+//! - A [`Device`] makes a [`Pass`] into some [`Attachments`]. Each [`Draw`] takes a [`Shader`], which is
+//!   plain Rust: see [`shader!`] for a first one.
+//! - [`scene`] has objects, cameras, materials and sprites, and a renderer for them.
+//! - `formats` loads model files, `window` opens a window, and `golden` compares pictures in tests.
+//!   Each needs the Cargo feature of that name, but `golden` needs `image`.
+
 mod error;
 #[cfg(feature = "formats")]
 pub mod formats;
@@ -15,6 +23,8 @@ pub mod window;
 
 pub use error::{Error, Result};
 pub use glam;
+#[cfg(feature = "image")]
+pub use image;
 pub use pipeline::*;
 pub use shader::*;
 pub use simd::SimdLevel;
@@ -32,3 +42,13 @@ pub mod prelude {
     pub use crate::shader::*;
     pub use crate::{AddressMode, Compare, Filter, Format, Sampler, Shape, Texture, repeat, shader, when};
 }
+
+/// The code in the manual is compiled and run with the doctests.
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/direct3d.md")]
+#[doc = include_str!("../docs/formats.md")]
+#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/shaders.md")]
+#[doc = include_str!("../docs/testing.md")]
+struct Manual;

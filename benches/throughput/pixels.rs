@@ -13,31 +13,43 @@ pub fn target_sizes(criterion: &mut Criterion) {
     for size in [[64, 64], [256, 256], [640, 360], SIZE, [7680, 4320]] {
         let mut stage = Stage::new(size);
         group.throughput(Throughput::Elements(u64::from(size[0] * size[1])));
-        group.bench_function(format!("{}x{}", size[0], size[1]), |bench| bench.iter(|| stage.frame(gradient(COVER), Draw::vertices(0..3))));
+        group.bench_function(format!("{}x{}", size[0], size[1]), |bench| {
+            bench.iter(|| stage.frame(gradient(COVER), Draw::vertices(0..3)))
+        });
     }
 }
 
 /// Four layers over the whole target.
 pub fn blending(criterion: &mut Criterion) {
     let (mut group, mut stage) = (criterion.benchmark_group("pixels by blend"), Stage::new(SIZE));
-    let multiply = Blend { color: BlendEquation::add(BlendFactor::DestColor, BlendFactor::Zero), ..Blend::ALPHA };
-    let blends = [("alpha", Blend::ALPHA), ("premultiplied", Blend::PREMULTIPLIED), ("additive", Blend::ADDITIVE), ("multiply", multiply)];
+    let multiply =
+        Blend { color: BlendEquation::add(BlendFactor::DestColor, BlendFactor::Zero), ..Blend::ALPHA };
+    let blends = [
+        ("alpha", Blend::ALPHA),
+        ("premultiplied", Blend::PREMULTIPLIED),
+        ("additive", Blend::ADDITIVE),
+        ("multiply", multiply),
+    ];
     group.throughput(Throughput::Elements(PIXELS * 4));
     for format in [Format::Rgba8, Format::Rgba8Srgb, Format::Rgba16Float, Format::Rgba32Float] {
         stage.target = Texture::new(format, (SIZE[0], SIZE[1])).unwrap();
         for (name, blend) in blends {
             let state = State::DEFAULT.with_depth(Compare::Always, false).with_blend(blend);
             let draw = Draw::vertices(0..3).instances(0..4).state(&state);
-            group.bench_function(BenchmarkId::new(name, format!("{format:?}")), |bench| bench.iter(|| stage.frame(gradient(COVER), draw.clone())));
+            group.bench_function(BenchmarkId::new(name, format!("{format:?}")), |bench| {
+                bench.iter(|| stage.frame(gradient(COVER), draw.clone()))
+            });
         }
     }
 }
 
 /// Triangles 24 pixels on a side, over the whole target.
 pub fn state(criterion: &mut Criterion) {
-    let (mut group, mut stage, (positions, indices)) = (criterion.benchmark_group("pixels by state"), Stage::new(SIZE), grid([80, 45]));
+    let (mut group, mut stage, (positions, indices)) =
+        (criterion.benchmark_group("pixels by state"), Stage::new(SIZE), grid([80, 45]));
     let mut stencil = State::DEFAULT;
-    (stencil.depth_stencil.stencil_enable, stencil.depth_stencil.front_face.pass_op) = (true, StencilOp::Incr);
+    (stencil.depth_stencil.stencil_enable, stencil.depth_stencil.front_face.pass_op) =
+        (true, StencilOp::Incr);
     let cases = [
         ("plain", State::DEFAULT, 1, Format::Depth32Float),
         ("stencil", stencil, 1, Format::Depth24Stencil8),
@@ -49,7 +61,9 @@ pub fn state(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(PIXELS));
     for (name, state, samples, depth) in cases {
         (stage.samples, stage.depth) = (samples, depth);
-        group.bench_function(name, |bench| bench.iter(|| stage.frame(gradient(&positions), Draw::indexed(&indices).state(&state))));
+        group.bench_function(name, |bench| {
+            bench.iter(|| stage.frame(gradient(&positions), Draw::indexed(&indices).state(&state)))
+        });
     }
     let mut depth = Texture::new(Format::Depth32Float, (SIZE[0], SIZE[1])).unwrap();
     group.bench_function("depth only", |bench| {
@@ -72,7 +86,10 @@ struct TintedShader<'a> {
 
 impl Effect for Tinted {
     fn draw<'a>(&'a self, pass: &mut Pass<'a>, item: Item<'a, '_>) -> rastrum::Result<()> {
-        pass.draw(TintedShader { paint: self, mesh: item.mesh, clip_from_mesh: item.clip_from_mesh }, item.draw)
+        pass.draw(
+            TintedShader { paint: self, mesh: item.mesh, clip_from_mesh: item.clip_from_mesh },
+            item.draw,
+        )
     }
 }
 
@@ -101,9 +118,14 @@ pub fn user_shader(criterion: &mut Criterion) {
     let mut renderer = Renderer::new(Look { samples: 1, anisotropy: 1, ..Look::default() });
     let view = View::looking_at(Camera::default().with_range(0.1, 9.0), Vec3::NEG_Z * 0.7, Vec3::ZERO);
     group.throughput(Throughput::Elements(PIXELS));
-    for (name, material) in [("built in", Material::textured(texture.clone(), tint)), ("the user's", Material::effect(Tinted(texture, tint)))] {
+    for (name, material) in [
+        ("built in", Material::textured(texture.clone(), tint)),
+        ("the user's", Material::effect(Tinted(texture, tint))),
+    ] {
         let mut scene = Scene::new();
         scene.add(Object::mesh(Mesh::sphere(64, 32), material));
-        group.bench_function(name, |bench| bench.iter(|| renderer.render(&scene, &view, &mut stage.target).unwrap()));
+        group.bench_function(name, |bench| {
+            bench.iter(|| renderer.render(&scene, &view, &mut stage.target).unwrap())
+        });
     }
 }

@@ -14,12 +14,21 @@ fn place(index: usize) -> Vec3 {
 
 /// A floor and 300 textured, lit rings.
 pub fn frames(criterion: &mut Criterion) {
-    let (mut group, mut stage, mut scene) = (criterion.benchmark_group("frames"), Stage::new(SIZE), Scene::new());
-    let material = Arc::<Material>::from(Surface { color_map: Some(Map::new(pattern(Format::Rgba8Srgb, 512))), ..Surface::default() });
+    let (mut group, mut stage, mut scene) =
+        (criterion.benchmark_group("frames"), Stage::new(SIZE), Scene::new());
+    let material = Arc::<Material>::from(Surface {
+        color_map: Some(Map::new(pattern(Format::Rgba8Srgb, 512))),
+        ..Surface::default()
+    });
     let ring = Object::mesh(Mesh::torus(0.3, 32, 16), material.clone());
     scene.add(Object::mesh(Mesh::plane(), material).placed(Transform::IDENTITY.scaled(40.0)));
     for index in 0..300 {
-        scene.add(ring.clone().placed(Transform::at(place(index) * vec3(8.0, 1.0, 8.0) + Vec3::Y * 1.5).with_angles(place(index + 999) * 3.0)));
+        scene.add(
+            ring.clone().placed(
+                Transform::at(place(index) * vec3(8.0, 1.0, 8.0) + Vec3::Y * 1.5)
+                    .with_angles(place(index + 999) * 3.0),
+            ),
+        );
     }
     let view = View::looking_at(Camera::default(), vec3(0.0, 7.0, -12.0), Vec3::ZERO);
     let plain = Look { samples: 1, anisotropy: 1, ..Look::default() };
@@ -32,7 +41,9 @@ pub fn frames(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(1));
     for (name, look) in looks {
         let mut renderer = Renderer::new(look);
-        group.bench_function(name, |bench| bench.iter(|| renderer.render(&scene, &view, &mut stage.target).unwrap()));
+        group.bench_function(name, |bench| {
+            bench.iter(|| renderer.render(&scene, &view, &mut stage.target).unwrap())
+        });
     }
 }
 
@@ -59,19 +70,32 @@ shader!(
 /// The same moving quads as one raw draw, through a list of sprites, and as objects of a scene.
 pub fn sprites(criterion: &mut Criterion) {
     const COUNT: usize = 10_000;
-    let (mut group, mut stage, size) = (criterion.benchmark_group("sprites"), Stage::new(SIZE), vec2(SIZE[0] as f32, SIZE[1] as f32));
+    let (mut group, mut stage, size) =
+        (criterion.benchmark_group("sprites"), Stage::new(SIZE), vec2(SIZE[0] as f32, SIZE[1] as f32));
     let (sprite, mut time) = (Sprite::new(pattern(Format::Rgba8, 32)), 0.0f32);
     let centre = |index: usize, time: f32| ((place(index).truncate() * 0.5 + 0.5) * size + time) % size;
     group.throughput(Throughput::Elements(COUNT as u64));
 
-    let indices = IndexBuffer::from((0..COUNT as u32).flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| quad * 4 + corner)).collect::<Vec<_>>());
-    let (mut corners, state) = (Vec::new(), TWO_SIDED.with_depth(Compare::Always, false).with_blend(Blend::ALPHA));
+    let indices = IndexBuffer::from(
+        (0..COUNT as u32)
+            .flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| quad * 4 + corner))
+            .collect::<Vec<_>>(),
+    );
+    let (mut corners, state) =
+        (Vec::new(), TWO_SIDED.with_depth(Compare::Always, false).with_blend(Blend::ALPHA));
     group.bench_function("one raw draw", |bench| {
         bench.iter(|| {
             time += 0.37;
-            let corner = |index, uv: Vec2| (((centre(index, time) + (uv - 0.5) * 32.0) / size - 0.5) * vec2(2.0, -2.0)).extend(uv.x).extend(uv.y);
+            let corner = |index, uv: Vec2| {
+                (((centre(index, time) + (uv - 0.5) * 32.0) / size - 0.5) * vec2(2.0, -2.0))
+                    .extend(uv.x)
+                    .extend(uv.y)
+            };
             corners.clear();
-            corners.extend((0..COUNT).flat_map(|index| [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|uv| corner(index, uv))));
+            corners.extend(
+                (0..COUNT)
+                    .flat_map(|index| [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|uv| corner(index, uv))),
+            );
             stage.frame(Quads { corners: &corners, sprite: &sprite }, Draw::indexed(&indices).state(&state));
         });
     });
@@ -94,7 +118,9 @@ pub fn sprites(criterion: &mut Criterion) {
     group.bench_function("objects", |bench| {
         bench.iter(|| {
             time += 0.37;
-            ids.iter().enumerate().for_each(|(index, &id)| scene[id].transform.position = centre(index, time).extend(0.0));
+            ids.iter()
+                .enumerate()
+                .for_each(|(index, &id)| scene[id].transform.position = centre(index, time).extend(0.0));
             renderer.render(&scene, &view, &mut stage.target).unwrap()
         });
     });

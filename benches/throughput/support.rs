@@ -50,7 +50,8 @@ impl Stage {
 
     /// A pass that clears colour and depth.
     pub fn pass(&mut self) -> Pass<'_> {
-        let attachments = Attachments::new().color(&mut self.target, Load::Clear(Vec4::W)).samples(self.samples);
+        let attachments =
+            Attachments::new().color(&mut self.target, Load::Clear(Vec4::W)).samples(self.samples);
         self.device.pass(attachments.depth(Target::transient(self.depth), Load::Clear(1.0))).unwrap()
     }
 
@@ -64,9 +65,17 @@ impl Stage {
 
 /// Two triangles for each cell of a grid over the whole target.
 pub fn grid([across, down]: [u32; 2]) -> (Vec<Vec3>, IndexBuffer) {
-    let point = |at: u32| vec3((at % (across + 1)) as f32 / across as f32 * 2.0 - 1.0, (at / (across + 1)) as f32 / down as f32 * 2.0 - 1.0, 0.5);
+    let point = |at: u32| {
+        vec3(
+            (at % (across + 1)) as f32 / across as f32 * 2.0 - 1.0,
+            (at / (across + 1)) as f32 / down as f32 * 2.0 - 1.0,
+            0.5,
+        )
+    };
     let cells = (0..down).flat_map(|row| (0..across).map(move |column| row * (across + 1) + column));
-    let indices: Vec<u32> = cells.flat_map(|at| [at, at + across + 1, at + 1, at + 1, at + across + 1, at + across + 2]).collect();
+    let indices: Vec<u32> = cells
+        .flat_map(|at| [at, at + across + 1, at + 1, at + 1, at + across + 1, at + across + 2])
+        .collect();
     ((0..(across + 1) * (down + 1)).map(point).collect(), indices.into())
 }
 
@@ -77,6 +86,8 @@ pub fn noise(seed: usize) -> f32 {
 }
 
 pub fn pattern(format: Format, size: u32) -> Texture {
-    let texel = |x: u32, y: u32| Vec4::from([0, 1, 2, 3].map(|channel| noise((y / 4 * size + x / 4) as usize * 4 + channel)));
+    let texel = |x: u32, y: u32| {
+        Vec4::from([0, 1, 2, 3].map(|channel| noise((y / 4 * size + x / 4) as usize * 4 + channel)))
+    };
     Texture::from_fn(format, size, size, texel).unwrap().with_mips().unwrap()
 }

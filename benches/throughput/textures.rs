@@ -31,12 +31,19 @@ shader!(
     }
 );
 
-fn sample<'a>(criterion: &mut Criterion, name: &str, cases: impl IntoIterator<Item = (String, &'a Texture, Sampler)>) {
+fn sample<'a>(
+    criterion: &mut Criterion,
+    name: &str,
+    cases: impl IntoIterator<Item = (String, &'a Texture, Sampler)>,
+) {
     let (mut group, mut stage) = (criterion.benchmark_group(name), Stage::new(SIZE));
     group.throughput(Throughput::Elements(PIXELS));
     for (name, texture, sampler) in cases {
-        let (is_dependent, draw) = (name.contains("dependent"), Draw::vertices(0..4).topology(Topology::TriangleStrip));
-        group.bench_function(name, |bench| bench.iter(|| stage.frame(Floor { texture, sampler, is_dependent }, draw.clone())));
+        let (is_dependent, draw) =
+            (name.contains("dependent"), Draw::vertices(0..4).topology(Topology::TriangleStrip));
+        group.bench_function(name, |bench| {
+            bench.iter(|| stage.frame(Floor { texture, sampler, is_dependent }, draw.clone()))
+        });
     }
 }
 
@@ -63,19 +70,33 @@ pub fn address_modes(criterion: &mut Criterion) {
 
 pub fn formats(criterion: &mut Criterion) {
     use Format::*;
-    let textures = [R8, Rgba8, Rgba8Srgb, R16Float, Rgba16Float, R32Float, Rgba32Float].map(|format| pattern(format, 700));
-    sample(criterion, "pixels by texel format", textures.iter().map(|texture| (format!("{:?}", texture.format()), texture, Sampler::TRILINEAR)));
+    let textures = [R8, Rgba8, Rgba8Srgb, R16Float, Rgba16Float, R32Float, Rgba32Float]
+        .map(|format| pattern(format, 700));
+    sample(
+        criterion,
+        "pixels by texel format",
+        textures.iter().map(|texture| (format!("{:?}", texture.format()), texture, Sampler::TRILINEAR)),
+    );
 }
 
 pub fn upkeep(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("texels");
-    for (format, size) in [(Format::Rgba8Srgb, 2048), (Format::Rgba8, 2048), (Format::Rgba8Srgb, 1501), (Format::Rgba32Float, 1024)] {
+    for (format, size) in [
+        (Format::Rgba8Srgb, 2048),
+        (Format::Rgba8, 2048),
+        (Format::Rgba8Srgb, 1501),
+        (Format::Rgba32Float, 1024),
+    ] {
         let (mut texture, name) = (pattern(format, size), format!("{format:?} {size}"));
         let bytes = texture.to_bytes();
         group.throughput(Throughput::Elements(u64::from(size * size)));
         group.bench_function(format!("mips/{name}"), |bench| bench.iter(|| texture.generate_mips().unwrap()));
-        group.bench_function(format!("write/{name}"), |bench| bench.iter(|| texture.write(0, [0; 3], [size, size, 1], &bytes).unwrap()));
-        group.bench_function(format!("read back/{name}"), |bench| bench.iter(|| black_box(texture.to_bytes())));
+        group.bench_function(format!("write/{name}"), |bench| {
+            bench.iter(|| texture.write(0, [0; 3], [size, size, 1], &bytes).unwrap())
+        });
+        group.bench_function(format!("read back/{name}"), |bench| {
+            bench.iter(|| black_box(texture.to_bytes()))
+        });
     }
 
     let (mut first, mut second) = (Stage::new(SIZE), Stage::new(SIZE));

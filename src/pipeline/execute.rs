@@ -9,6 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::geometry::{Chunk, GeometryWorker};
 use super::plan::Plan;
 use super::primitive::TILE;
+use super::threads::on_threads;
 use super::tile::{Canvas, Planes, TileWorker};
 use super::{Attachment, Memory, Recording};
 use crate::simd::Cpu;
@@ -73,7 +74,7 @@ impl Executor {
     fn bin(&self, recording: &Recording<'_>, plan: &Plan, first: usize, threads: usize) -> Vec<Chunk> {
         let (next, bytes) = (AtomicUsize::new(first), AtomicUsize::new(0));
         let binned = Mutex::new(Vec::new());
-        on_threads(threads.min(plan.chunk_count() - first), || {
+        on_threads(recording, threads.min(plan.chunk_count() - first), || {
             let mut worker = self.geometry_workers.take();
             // Chunks are claimed in order and always finished, so the binned ones have no gaps.
             while bytes.load(Relaxed) <= self.geometry_budget {
@@ -104,7 +105,7 @@ impl Executor {
     ) {
         let work = chunks.iter().map(Chunk::len).sum::<usize>() + canvas.tile_count() * TILE * TILE / 100;
         let next = AtomicUsize::new(0);
-        on_threads(if work < SMALL_PASS { 1 } else { threads.min(canvas.tile_count()) }, || {
+        on_threads(recording, if work < SMALL_PASS { 1 } else { threads.min(canvas.tile_count()) }, || {
             let mut worker = self.tile_workers.take();
             // Neighbours share cache lines of the target and the textures, so they are claimed together
             // while there are plenty left.
@@ -138,19 +139,6 @@ impl Executor {
             lock(&self.tile_workers.0).push(worker);
         });
     }
-}
-
-/// Runs `work` on this thread and on `count - 1` others of the current pool.
-fn on_threads(count: usize, work: impl Fn() + Sync) {
-    if count <= 1 {
-        return work();
-    }
-    rayon::in_place_scope(|scope| {
-        for _ in 1..count {
-            scope.spawn(|_| work());
-        }
-        work();
-    });
 }
 
 /// Spare working memory.

@@ -9,6 +9,7 @@ mod execute;
 mod geometry;
 mod plan;
 mod primitive;
+mod threads;
 mod tile;
 
 pub use api::*;

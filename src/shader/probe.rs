@@ -34,6 +34,8 @@ pub(crate) struct Reflection {
     pub integer_outputs: u8,
     /// The pixel function's work, in rough vector operations.
     pub cost: u32,
+    /// The vertex function's.
+    pub vertex_cost: u32,
     pub(super) early_reads: EarlyReads,
 }
 
@@ -187,15 +189,16 @@ impl Reflection {
     pub(crate) fn of<T: Shader>(shader: &T) -> Result<Self> {
         // A shader that panicked may have left notes behind.
         NOTES.take();
+        COST.set(0);
         let (_, varyings) = shader.vertex::<Probe>(&Vertex::new(Int(None), Int(None), Bool(None)));
         let mut layout = Layout::default();
         varyings.write(&mut layout, Interpolation::default());
         let vertex_derivatives = NOTES.with_borrow_mut(|notes| {
-            notes.reflection.early_reads = EarlyReads::default();
+            (notes.reflection.early_reads, notes.reflection.vertex_cost) =
+                (EarlyReads::default(), COST.take());
             notes.reflection.takes_derivatives
         });
 
-        COST.set(0);
         let zero = Float(None);
         let pixel = Pixel::new(Float4 { x: zero, y: zero, z: zero, w: zero }, Bool(None), Bool(None));
         let mut outputs = Outputs::default();

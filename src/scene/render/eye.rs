@@ -17,6 +17,8 @@ pub(super) struct Eye {
     pub eye_from_world: DAffine3,
     /// From eye space.
     pub lens: Lens,
+    /// A little past the far plane, in eye space.
+    far: f64,
 }
 
 impl Eye {
@@ -34,6 +36,7 @@ impl Eye {
             scale,
             eye_from_world: DAffine3::from_scale(DVec3::splat(scale)) * view.view_from_world(),
             lens,
+            far: (f64::from(camera.far) + f64::from(camera.far - camera.near) * 1e-3) * scale,
         }
     }
 
@@ -54,7 +57,7 @@ impl Eye {
             || high.x < -edge
             || high.y < -edge
             || high.z < 0.0
-            || low.z > low.w.max(0.0) * 1.001)
+            || min.z > self.far)
     }
 
     /// The diameter, in pixels, of the sphere around a box in eye space.

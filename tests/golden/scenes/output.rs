@@ -159,7 +159,7 @@ shader!(
         fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, Self::Varyings<L>) {
             let (corner, shift) = (vertex.read([vec2(-0.9, -0.9), vec2(-0.4, 0.6), vec2(0.2, -0.8)]), vertex.instance_id().to_float() * 0.3);
             let color = vertex.read([Vec3::X, Vec3::Y, Vec3::Z]);
-            ((corner + shift * vec2(1.0, 0.5)).extend(color.y * 0.5 + shift * 0.4).extend(1.0), (color, vertex.instance_id() + 1))
+            ((corner + vec2(1.0, 0.5) * shift).extend(color.y * 0.5 + shift * 0.4).extend(1.0), (color, vertex.instance_id() + 1))
         }
 
         fn pixel<L: Lanes>(&self, _: &Pixel<L>, (color, id): Self::Varyings<L>) -> (Float4<L>, Float4<L>, Float<L>, Int<L>) {

@@ -130,7 +130,12 @@ pub fn filters(device: Device) -> Result<RgbaImage> {
         (&levels, trilinear, Read::Gradient(0.25)),
         (&flag(Format::Rgba8)?, Sampler { mag_filter: Filter::Point, ..trilinear }, Read::Flat(0.5)),
     ];
-    sheet(4, cases.map(|(texture, sampler, read)| sampled(&device, texture, sampler, read)))
+    sheet(
+        4,
+        cases.map(|(texture, sampler, read)| {
+            sampled(&device, texture, sampler.with_address(AddressMode::Wrap), read)
+        }),
+    )
 }
 
 /// An array, a volume, a cube under two filters, a comparison, texel loads, and a read in the vertex function.
@@ -153,7 +158,12 @@ pub fn dimensions(device: Device) -> Result<RgbaImage> {
         (flag(Format::Rgba8)?, Sampler::POINT, Read::Texels),
         (flag(Format::Rgba8)?, Sampler::POINT, Read::Vertices),
     ];
-    sheet(4, cases.map(|(texture, sampler, read)| sampled(&device, &texture, sampler, read)))
+    sheet(
+        4,
+        cases.map(|(texture, sampler, read)| {
+            sampled(&device, &texture, sampler.with_address(AddressMode::Wrap), read)
+        }),
+    )
 }
 
 /// The same colours in each format, filtered.
