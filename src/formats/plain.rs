@@ -8,10 +8,13 @@ use super::context::Context;
 use super::error::Result;
 use super::{normals, tangents};
 use crate::scene::{Material, Mesh, MeshData, Object, Part, Scene, Surface};
-use crate::{CullMode, Topology};
+use crate::{AddressMode, CullMode, Sampler, Topology};
 
 /// The colour of a model that has none: dark enough to stand out on a white page.
 pub(super) const CLAY: Vec3 = vec3(0.52, 0.54, 0.58);
+
+/// Textures repeat in every format, unless the file says otherwise.
+pub(super) const REPEATING: Sampler = Sampler::TRILINEAR.with_address(AddressMode::Wrap);
 
 /// Points with no size of their own are this many pixels across.
 const POINT_SIZE: f32 = 2.0;

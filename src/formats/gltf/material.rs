@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::buffers::{File, Resource};
 use super::json::{self, Slot, item};
 use crate::formats::error::{At, Result, fail, in_order};
-use crate::formats::plain::CLAY;
+use crate::formats::plain::{CLAY, REPEATING};
 use crate::formats::text::quoted;
 use crate::scene::{Map, Material, Surface};
 use crate::{AddressMode, Blend, CullMode, Filter, Format, Sampler, Texture};
@@ -124,7 +124,7 @@ impl File<'_> {
             .transpose()?;
         Ok(Some(Map {
             texture,
-            sampler: given.map_or(Sampler::TRILINEAR, sampler),
+            sampler: given.map_or(REPEATING, sampler),
             uv_set: slot.uv_set(),
             transform: slot.transform(),
         }))

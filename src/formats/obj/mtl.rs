@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::formats::context::Context;
 use crate::formats::error::{At, Fault, Result, in_order};
-use crate::formats::plain::{CLAY, two_sided};
+use crate::formats::plain::{CLAY, REPEATING, two_sided};
 use crate::formats::text::{self, Words, number, quoted};
 use crate::scene::{Map, Material, Surface};
 use crate::{AddressMode, Blend, Format, Texture};
@@ -167,12 +167,9 @@ impl MapLine {
         // The options apply where v runs upwards.
         let shift = vec2(self.offset.x, 1.0 - self.scale.y - self.offset.y);
         let transform = Some(Affine2::from_cols(Vec2::X * self.scale, Vec2::Y * self.scale, shift));
-        let mut map =
-            Map { transform: transform.filter(|matrix| *matrix != Affine2::IDENTITY), ..Map::new(texture) };
-        if self.clamps {
-            map.sampler = map.sampler.with_address(AddressMode::Clamp);
-        }
-        map
+        let transform = transform.filter(|matrix| *matrix != Affine2::IDENTITY);
+        let sampler = if self.clamps { REPEATING.with_address(AddressMode::Clamp) } else { REPEATING };
+        Map { texture, sampler, uv_set: 0, transform }
     }
 }
 

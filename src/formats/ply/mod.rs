@@ -11,7 +11,7 @@ use self::header::{Encoding, Header};
 use self::shape::Shape;
 use super::context::Context;
 use super::error::{Result, fail};
-use super::plain::{default_surface, scene_of, two_sided};
+use super::plain::{REPEATING, default_surface, scene_of, two_sided};
 use super::text;
 use crate::scene::{Map, Scene};
 use crate::{Blend, Texture};
@@ -44,7 +44,10 @@ pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Scene> {
         if let Some(name) = header.textures.get(texture).filter(|_| !data.uvs.is_empty())
             && let Some(image) = context.named_image(name)?
         {
-            surface.color_map = Some(Map::new(Texture::from_image(context.color_format(), image)?));
+            surface.color_map = Some(Map {
+                sampler: REPEATING,
+                ..Map::new(Texture::from_image(context.color_format(), image)?)
+            });
             (surface.color, surface.vertex_colors) = (glam::Vec4::ONE, false);
         }
         let is_see_through = surface.vertex_colors && data.colors.iter().any(|color| color.w < 1.0);
