@@ -2,11 +2,11 @@
 
 use super::header::{Element, Encoding, Scalar};
 use crate::formats::error::{At, Fault, Result, fail};
-use crate::formats::text::{Words, number};
+use crate::formats::text::{Words, is_blank, lines, number};
 
 /// What is left to read.
 pub(super) enum Body<'a> {
-    Text { whole: &'a str, words: Words<'a>, first_line: usize },
+    Text { whole: &'a str, words: Words<'a>, first_line: usize, has_long_lines: bool },
     Binary { bytes: &'a [u8], is_big_endian: bool },
 }
 
@@ -33,7 +33,9 @@ impl Record {
 impl<'a> Body<'a> {
     pub fn new(encoding: Encoding, bytes: &'a [u8], text: &'a str, first_line: usize) -> Self {
         match encoding {
-            Encoding::Text => Self::Text { whole: text, words: Words(text), first_line },
+            Encoding::Text => {
+                Self::Text { whole: text, words: Words(text), first_line, has_long_lines: false }
+            }
             _ => Self::Binary { bytes, is_big_endian: encoding == Encoding::BigEndian },
         }
     }
@@ -61,10 +63,10 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
-    /// Whether anything but blanks is left.
+    /// Whether anything but blanks is left, or was passed over.
     pub fn has_more(&self) -> bool {
         match self {
-            Self::Text { words, .. } => !words.rest().is_empty(),
+            Self::Text { words, has_long_lines, .. } => *has_long_lines || !words.rest().is_empty(),
             Self::Binary { bytes, .. } => bytes.iter().any(|byte| !byte.is_ascii_whitespace() && *byte != 0),
         }
     }
@@ -78,7 +80,7 @@ impl<'a> Body<'a> {
         let mut record = Record { starts: vec![0; element.properties.len() + 1], ..Record::default() };
         for index in 0..if element.properties.is_empty() { 0 } else { element.count } {
             self.read(element, &mut record).and_then(|()| visit(&record)).at(|| match self {
-                Self::Text { whole, words, first_line } => {
+                Self::Text { whole, words, first_line, .. } => {
                     format!("line {} ({} {index})", words.line_in(whole) + *first_line - 1, element.name)
                 }
                 Self::Binary { .. } => format!("{} {index}", element.name),
@@ -89,6 +91,7 @@ impl<'a> Body<'a> {
 
     #[inline]
     fn read(&mut self, element: &Element, record: &mut Record) -> Result<()> {
+        let start = if let Self::Text { words, .. } = self { words.0 } else { "" };
         record.values.clear();
         for (property, end) in element.properties.iter().zip(&mut record.starts[1..]) {
             let length = property.length.map_or(Ok(1.0), |scalar| self.scalar(scalar))?;
@@ -99,6 +102,9 @@ impl<'a> Body<'a> {
                 record.values.push(self.scalar(property.scalar)?);
             }
             *end = record.values.len();
+        }
+        if let Self::Text { words, has_long_lines, .. } = self {
+            *has_long_lines |= finish_line(start, words)?;
         }
         Ok(())
     }
@@ -130,4 +136,22 @@ impl<'a> Body<'a> {
             Scalar::F64 => read!(f64),
         })
     }
+}
+
+/// Passes over what a line holds after the record that began at `start`, and says if there was any.
+/// Without this, one number too many or too few would shift every record that follows.
+fn finish_line<'a>(start: &'a str, words: &mut Words<'a>) -> Result<bool> {
+    let rest = lines(words.0).next().unwrap_or_default();
+    if Words(rest).rest().is_empty() {
+        return Ok(false);
+    }
+    let start = start.trim_start_matches(is_blank);
+    let first_line = lines(start).next().unwrap_or_default();
+    // A long list may be wrapped, but then ends with its last line.
+    if first_line.len() < start.len() - words.0.len() {
+        words.0 = &start[first_line.len()..];
+        fail!("it has fewer numbers than the header describes");
+    }
+    words.0 = &words.0[rest.len()..];
+    Ok(true)
 }
