@@ -2,6 +2,12 @@
 
 use glam::DVec3;
 
+use super::error::Result;
+use super::limits;
+
+/// Ear clipping takes quadratic time on a tangled outline.
+const MOST_CONCAVE_CORNERS: u64 = 20_000;
+
 /// Cuts polygons into triangles that wind as they do.
 #[derive(Default)]
 pub(super) struct Triangulator {
@@ -13,20 +19,20 @@ pub(super) struct Triangulator {
 impl Triangulator {
     /// The corners of the triangles, as places in `points`. The polygon may be concave.
     #[inline]
-    pub fn run(&mut self, points: impl ExactSizeIterator<Item = DVec3>) -> &[u32] {
-        match points.len() {
+    pub fn run(&mut self, points: impl ExactSizeIterator<Item = DVec3>) -> Result<&[u32]> {
+        Ok(match points.len() {
             0..3 => &[],
             3 => &[0, 1, 2],
             _ => {
                 self.points.clear();
                 self.points.extend(points);
-                self.cut();
+                self.cut()?;
                 &self.corners
             }
-        }
+        })
     }
 
-    fn cut(&mut self) {
+    fn cut(&mut self) -> Result<()> {
         let Self { earcut, points, corners } = self;
         let (count, first) = (points.len(), points[0]);
         let normal: DVec3 = points.windows(2).map(|pair| (pair[0] - first).cross(pair[1] - first)).sum();
@@ -34,6 +40,7 @@ impl Triangulator {
         corners.clear();
         match normal.try_normalize() {
             Some(unit) if (0..count).any(|at| bend([at, (at + 1) % count, (at + 2) % count]) < 0.0) => {
+                limits::check("corners of a concave face", count as u64, MOST_CONCAVE_CORNERS)?;
                 let (across, up) = unit.any_orthonormal_pair();
                 earcut.earcut(
                     points.iter().map(|&point| [(point - first).dot(across), (point - first).dot(up)]),
@@ -48,6 +55,7 @@ impl Triangulator {
             }
             _ => corners.extend((2..count as u32).flat_map(|last| [0, last - 1, last])),
         }
+        Ok(())
     }
 }
 

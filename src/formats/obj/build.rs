@@ -7,7 +7,7 @@ use glam::{DVec3, Vec4};
 use super::parse::{ABSENT, Batch, Contents, Corner, Normals};
 use crate::Topology;
 use crate::formats::context::Context;
-use crate::formats::error::Result;
+use crate::formats::error::{At, Result};
 use crate::formats::normals::area_normal;
 use crate::formats::polygon::Triangulator;
 use crate::scene::{Bounds, MeshData};
@@ -53,8 +53,8 @@ impl<'a> Builder<'a> {
         Ok(Self { contents, origin, colors, smoothed, first_uses, triangulator: Triangulator::default() })
     }
 
-    pub fn mesh(&mut self, batch: &Batch) -> MeshData {
-        let (vertices, indices) = self.weld(batch);
+    pub fn mesh(&mut self, batch: &Batch) -> Result<MeshData> {
+        let (vertices, indices) = self.weld(batch)?;
         let Contents { positions, uvs, normals, .. } = self.contents;
         let mut data = MeshData {
             topology: batch.key.topology,
@@ -89,11 +89,11 @@ impl<'a> Builder<'a> {
                 .collect(),
             Normals::Flat => Vec::new(),
         };
-        data
+        Ok(data)
     }
 
     /// The distinct corners, and the primitives' indices into them.
-    fn weld(&mut self, batch: &Batch) -> (Vec<Corner>, Vec<u32>) {
+    fn weld(&mut self, batch: &Batch) -> Result<(Vec<Corner>, Vec<u32>)> {
         let Self { contents, first_uses, triangulator, .. } = self;
         // Most positions have one vertex. Only the others need the map.
         let (mut vertices, mut others) = (Vec::<Corner>::new(), HashMap::new());
@@ -114,8 +114,9 @@ impl<'a> Builder<'a> {
         for element in elements(batch) {
             match batch.key.topology {
                 Topology::TriangleList => {
-                    let corners =
-                        triangulator.run(element.iter().map(|corner| contents.positions[corner[0] as usize]));
+                    let corners = triangulator
+                        .run(element.iter().map(|corner| contents.positions[corner[0] as usize]))
+                        .at(|| format!("the face that starts at vertex {}", element[0][0] + 1))?;
                     indices.extend(corners.iter().map(|&corner| place(element[corner as usize])));
                 }
                 Topology::LineList => {
@@ -125,6 +126,6 @@ impl<'a> Builder<'a> {
             }
         }
         vertices.iter().for_each(|vertex| first_uses[vertex[0] as usize] = ABSENT);
-        (vertices, indices)
+        Ok((vertices, indices))
     }
 }

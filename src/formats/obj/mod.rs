@@ -28,7 +28,7 @@ pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Scene> {
         contents.objects.iter().map(|name| Object::default().named(name)).collect();
     let mut defaults = HashMap::new();
     for batch in &contents.batches {
-        let data = builder.mesh(batch);
+        let data = builder.mesh(batch)?;
         let material = batch.key.material.and_then(|index| materials[index].clone()).unwrap_or_else(|| {
             let kind = (data.topology, data.colors.is_empty());
             Arc::clone(defaults.entry(kind).or_insert_with(|| Arc::new(two_sided(default_surface(&data)))))

@@ -8,7 +8,7 @@ use super::body::{Body, Record};
 use super::header::{Element, Header, Scalar};
 use crate::Topology;
 use crate::formats::context::Context;
-use crate::formats::error::{Result, fail};
+use crate::formats::error::{At, Result, fail};
 use crate::formats::polygon::{Triangulator, strip_triangles};
 use crate::scene::MeshData;
 
@@ -202,7 +202,7 @@ impl Shape {
                 MeshData { topology: Topology::LineList, indices: Some(edges), ..vertices.clone() },
             ));
         }
-        let mut groups = faces.triangulate(&vertices);
+        let mut groups = faces.triangulate(&vertices)?;
         if groups.is_empty() && meshes.is_empty() {
             return Ok(vec![(0, MeshData { topology: Topology::PointList, ..vertices })]);
         }
@@ -221,14 +221,14 @@ type Group = (Vec<u32>, Vec<Vec4>);
 
 impl Faces {
     /// The triangles of each texture.
-    fn triangulate(&self, vertices: &MeshData) -> BTreeMap<usize, Group> {
+    fn triangulate(&self, vertices: &MeshData) -> Result<BTreeMap<usize, Group>> {
         let (mut groups, mut triangulator, mut start) =
             (BTreeMap::<_, Group>::new(), Triangulator::default(), 0);
         for (face, &size) in self.sizes.iter().enumerate() {
             let points = self.corners[start..][..size as usize]
                 .iter()
                 .map(|&index| vertices.positions[index as usize].as_dvec3());
-            let triangles = triangulator.run(points);
+            let triangles = triangulator.run(points).at(|| format!("face {face}"))?;
             if !triangles.is_empty() {
                 let (corners, colors) =
                     groups.entry(*self.textures.get(face).unwrap_or(&0) as usize).or_default();
@@ -239,7 +239,7 @@ impl Faces {
             }
             start += size as usize;
         }
-        groups
+        Ok(groups)
     }
 
     fn mesh(&self, mut data: MeshData, (mut corners, colors): Group) -> MeshData {
