@@ -19,7 +19,12 @@ pub(super) struct Assets {
 impl Assets {
     pub fn new(folder: Option<&Path>, asset_root: Option<&Path>) -> Result<Self> {
         let resolve = |root: &Path| {
-            Path::new(".").join(root).canonicalize().at(|| format!("the folder {}", root.display()))
+            // The last dot is an error unless it follows a folder.
+            let inside = Path::new(".").join(root).join(".");
+            inside
+                .metadata()
+                .and_then(|_| inside.canonicalize())
+                .at(|| format!("the folder {}", root.display()))
         };
         let roots = folder.into_iter().chain(asset_root).map(resolve).collect::<Result<_>>()?;
         Ok(Self { roots, listings: Mutex::default() })

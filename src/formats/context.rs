@@ -13,6 +13,9 @@ use super::error::{Result, fail, printable};
 use super::{ColorSpace, Limits, Loader, limits};
 use crate::{Format, srgb_to_linear};
 
+/// A file can have something to say on every line.
+const MOST_NOTICES: usize = 40;
+
 pub(super) struct Context<'a> {
     pub loader: &'a Loader,
     pub limits: Limits,
@@ -48,7 +51,18 @@ impl<'a> Context<'a> {
 
     /// Tells the user of something that is left out or changed.
     pub fn notice(&self, text: impl AsRef<str>) {
-        self.notices.lock().unwrap_or_else(PoisonError::into_inner).insert(printable(text.as_ref()));
+        let mut notices = self.notices.lock().unwrap_or_else(PoisonError::into_inner);
+        notices.insert(printable(text.as_ref()));
+        if notices.len() > MOST_NOTICES + 1 {
+            notices.pop_last();
+        }
+    }
+
+    /// Lists a file that the model names among its own, whether or not it is read.
+    pub fn mention(&self, name: &str) -> Option<PathBuf> {
+        let path = self.assets.find_moved(name).ok()?;
+        self.files.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
+        Some(path)
     }
 
     /// Reads a regular file: a pipe or a device might never end.
@@ -83,10 +97,13 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The notices, and the files that were read.
+    /// The notices, and the files that were read or mentioned.
     pub fn finish(self) -> (Vec<String>, Vec<PathBuf>) {
-        let notices = self.notices.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut notices = Vec::from_iter(self.notices.into_inner().unwrap_or_else(PoisonError::into_inner));
+        if let Some(last) = notices.get_mut(MOST_NOTICES) {
+            *last = format!("only {MOST_NOTICES} of its notices are shown");
+        }
         let files = self.files.into_inner().unwrap_or_else(PoisonError::into_inner);
-        (notices.into_iter().collect(), files.into_iter().collect())
+        (notices, files.into_iter().collect())
     }
 }

@@ -19,7 +19,7 @@ pub struct Model {
     pub format: Option<FileFormat>,
     /// What was left out or changed, such as a missing texture, one line each. Show them to the user.
     pub notices: Vec<String>,
-    /// Every file that was read.
+    /// The model's own file, and those that it names and were found.
     pub files: Vec<PathBuf>,
 }
 

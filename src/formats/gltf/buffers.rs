@@ -1,12 +1,13 @@
 //! Where a glTF file's bytes are: the container, buffers and views.
 
-use std::borrow::Cow;
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use base64::Engine;
 use meshoptimizer_rs::codec;
 
-use super::json::{Document, Meshopt, item};
+use super::json::{Buffer, Document, Meshopt, item};
 use crate::formats::context::Context;
 use crate::formats::error::{At, Fault, Result, fail};
 use crate::formats::text::quoted;
@@ -46,10 +47,19 @@ pub(super) fn slice(bytes: &[u8], start: usize, length: usize) -> Result<&[u8]> 
     })
 }
 
-/// What a URI stands for.
-pub(super) enum Resource {
-    Data(Vec<u8>),
-    File(String),
+/// Whether a URI holds its bytes, rather than naming a file.
+pub(super) fn is_data(uri: &str) -> bool {
+    uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
+}
+
+pub(super) fn uri_data(uri: &str) -> Result<Vec<u8>> {
+    let Some((kind, data)) = uri.split_once(',') else { fail!("its data URI has no comma") };
+    let mut data: Vec<u8> = percent_encoding::percent_decode_str(data).collect();
+    if !kind.ends_with(";base64") {
+        return Ok(data);
+    }
+    data.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
+    base64::engine::general_purpose::STANDARD_NO_PAD.decode(data).at(|| "its base64 data")
 }
 
 /// A document, with its buffers read as they are needed.
@@ -57,7 +67,9 @@ pub(super) struct File<'a> {
     pub context: &'a Context<'a>,
     pub document: &'a Document,
     binary: Option<&'a [u8]>,
-    buffers: Vec<OnceLock<Result<Cow<'a, [u8]>>>>,
+    buffers: Vec<OnceLock<Result<Vec<u8>>>>,
+    /// For each buffer, the first that names the same file.
+    originals: Vec<usize>,
     expanded_views: Vec<OnceLock<Result<Vec<u8>>>>,
 }
 
@@ -65,58 +77,60 @@ impl<'a> File<'a> {
     pub fn new(context: &'a Context<'a>, document: &'a Document, binary: Option<&'a [u8]>) -> Self {
         let buffers = document.buffers.iter().map(|_| OnceLock::new()).collect();
         let expanded_views = document.buffer_views.iter().map(|_| OnceLock::new()).collect();
-        Self { context, document, binary, buffers, expanded_views }
+        let file = Self { context, document, binary, buffers, originals: Vec::new(), expanded_views };
+        let mut firsts = HashMap::new();
+        let original = |(index, buffer): (usize, &Buffer)| {
+            let path =
+                buffer.uri.as_deref().filter(|uri| !is_data(uri)).and_then(|uri| file.buffer_path(uri).ok());
+            path.map_or(index, |path| *firsts.entry(path).or_insert(index))
+        };
+        Self { originals: document.buffers.iter().enumerate().map(original).collect(), ..file }
     }
 
-    pub fn resource(&self, uri: &str) -> Result<Resource> {
-        let scheme = uri.split_once(':').map(|(scheme, _)| scheme.to_ascii_lowercase()).unwrap_or_default();
-        if scheme == "data" {
-            let Some((kind, data)) = uri.split_once(',') else { fail!("its data URI has no comma") };
-            let mut data: Vec<u8> = percent_encoding::percent_decode_str(data).collect();
-            if kind.ends_with(";base64") {
-                data.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
-                data =
-                    base64::engine::general_purpose::STANDARD_NO_PAD.decode(data).at(|| "its base64 data")?;
-            }
-            return Ok(Resource::Data(data));
-        }
+    pub fn file_name(&self, uri: &str) -> String {
         // Writers that do not escape names leave a percent sign as it is.
         let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
         let is_raw = decoded != uri
             && self.context.assets.find(&decoded).is_err()
             && self.context.assets.find(uri).is_ok();
-        Ok(Resource::File(if is_raw { uri.into() } else { decoded.into() }))
+        if is_raw { uri.into() } else { decoded.into() }
+    }
+
+    fn buffer_path(&self, uri: &str) -> Result<PathBuf> {
+        let name = self.file_name(uri);
+        if name.contains("://") {
+            fail!("{} is a URL, and only files are read", quoted(&name));
+        }
+        self.context.assets.find(&name).at(|| quoted(&name))
     }
 
     fn buffer(&self, index: usize) -> Result<&[u8]> {
         let buffer = item(&self.document.buffers, "buffers", index)?;
-        let read = || {
-            let bytes: Cow<'_, [u8]> =
-                match (buffer.uri.as_deref().map(|uri| self.resource(uri)).transpose()?, self.binary) {
-                    (Some(Resource::Data(bytes)), _) => bytes.into(),
-                    (Some(Resource::File(name)), _) if name.contains("://") => {
-                        fail!("{} is a URL, and only files are read", quoted(&name))
-                    }
-                    (Some(Resource::File(name)), _) => self
-                        .context
-                        .assets
-                        .find(&name)
-                        .and_then(|path| self.context.read(&path))
-                        .at(|| quoted(&name))?
-                        .into(),
-                    (None, Some(binary)) if index == 0 => binary.into(),
-                    (None, _) => fail!("it has no URI, and no binary chunk is left for it"),
-                };
+        let read = |uri: &str| match is_data(uri) {
+            true => uri_data(uri),
+            false => self.context.read(&self.buffer_path(uri)?).at(|| quoted(uri)),
+        };
+        let checked = || {
+            let bytes = match (&buffer.uri, self.binary) {
+                (Some(uri), _) => self.buffers[self.originals[index]]
+                    .get_or_init(|| read(uri))
+                    .as_deref()
+                    .map_err(Fault::clone)?,
+                (None, Some(binary)) if index == 0 => binary,
+                (None, _) => fail!("it has no URI, and no binary chunk is left for it"),
+            };
             if bytes.len() < buffer.byte_length {
                 fail!("it is cut short: it claims {} bytes, but has {}", buffer.byte_length, bytes.len());
             }
             Ok(bytes)
         };
-        self.buffers[index]
-            .get_or_init(read)
-            .as_deref()
-            .map_err(Fault::clone)
-            .at(|| format!("buffers[{index}]"))
+        checked().at(|| format!("buffers[{index}]"))
+    }
+
+    /// The length of all the buffers that can be read.
+    pub fn stored_bytes(&self) -> usize {
+        let distinct = (0..self.buffers.len()).filter(|&index| self.originals[index] == index);
+        distinct.filter_map(|index| self.buffer(index).ok()).map(<[u8]>::len).sum()
     }
 
     pub fn view(&self, index: usize) -> Result<&[u8]> {

@@ -19,7 +19,7 @@ macro_rules! objects {
 pub(super) type Attributes = BTreeMap<String, usize>;
 
 objects! {
-    Preamble { asset: Asset, extensions_required: Vec<String> }
+    Preamble { asset: Asset, extensions_required: Vec<String>, nodes: Vec<serde::de::IgnoredAny> }
     Asset { version: serde_json::Value, min_version: Option<String> }
     Document {
         asset: Asset, extensions_used: Vec<String>, extensions_required: Vec<String>, scene: Option<usize>,
@@ -63,13 +63,13 @@ objects! {
     Keys { input: usize, output: usize, interpolation: Option<String> }
 
     Material {
-        name: Option<String>, pbr_metallic_roughness: Metallic, normal_texture: Option<Slot>,
-        occlusion_texture: Option<Slot>, emissive_texture: Option<Slot>, emissive_factor: [f32; 3],
+        name: Option<String>, pbr_metallic_roughness: Metallic, normal_texture: Option<Box<Slot>>,
+        occlusion_texture: Option<Box<Slot>>, emissive_texture: Option<Box<Slot>>, emissive_factor: [f32; 3],
         alpha_mode: Option<String>, alpha_cutoff: Option<f32>, double_sided: bool, extensions: MaterialExtensions,
     }
     Metallic {
-        base_color_factor: Option<[f32; 4]>, base_color_texture: Option<Slot>, metallic_factor: Option<f32>,
-        roughness_factor: Option<f32>, metallic_roughness_texture: Option<Slot>,
+        base_color_factor: Option<[f32; 4]>, base_color_texture: Option<Box<Slot>>, metallic_factor: Option<f32>,
+        roughness_factor: Option<f32>, metallic_roughness_texture: Option<Box<Slot>>,
     }
     MaterialExtensions {
         #[serde(rename = "KHR_materials_unlit")] unlit: Option<serde::de::IgnoredAny>,
@@ -79,10 +79,10 @@ objects! {
     }
     Emission { emissive_strength: Option<f32> }
     Glossy {
-        diffuse_factor: Option<[f32; 4]>, diffuse_texture: Option<Slot>, specular_factor: Option<[f32; 3]>,
-        glossiness_factor: Option<f32>, specular_glossiness_texture: Option<Slot>,
+        diffuse_factor: Option<[f32; 4]>, diffuse_texture: Option<Box<Slot>>, specular_factor: Option<[f32; 3]>,
+        glossiness_factor: Option<f32>, specular_glossiness_texture: Option<Box<Slot>>,
     }
-    Transmission { transmission_factor: f32, transmission_texture: Option<Slot> }
+    Transmission { transmission_factor: f32, transmission_texture: Option<Box<Slot>> }
     Slot { index: usize, tex_coord: usize, scale: Option<f32>, strength: Option<f32>, extensions: SlotExtensions }
     SlotExtensions { #[serde(rename = "KHR_texture_transform")] transform: Option<UvTransform> }
     UvTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<usize> }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2, Vec3, Vec4, vec2};
 use rayon::prelude::*;
 
-use super::buffers::{File, Resource};
+use super::buffers::{File, is_data, uri_data};
 use super::json::{self, Slot, item};
 use crate::formats::error::{At, Result, fail, in_order};
+use crate::formats::images::Picture;
 use crate::formats::plain::{CLAY, REPEATING};
 use crate::formats::text::quoted;
 use crate::scene::{Map, Material, Surface};
@@ -51,7 +52,7 @@ impl json::Material {
             (&self.emissive_texture, true),
             (&self.extensions.transmission.transmission_texture, false),
         ]
-        .map(|(slot, is_color)| (slot.as_ref(), is_color))
+        .map(|(slot, is_color)| (slot.as_deref(), is_color))
     }
 }
 
@@ -62,7 +63,7 @@ impl File<'_> {
         listed: impl Iterator<Item = Option<usize>>,
     ) -> Result<HashMap<Option<usize>, Arc<Material>>> {
         let listed: BTreeSet<usize> = listed.flatten().collect();
-        let mut uses = BTreeSet::<Use>::new();
+        let (mut uses, originals) = (BTreeSet::<Use>::new(), self.original_images());
         for &index in &listed {
             for (slot, is_color) in item(&self.document.materials, "materials", index)?.slots() {
                 let source =
@@ -70,11 +71,15 @@ impl File<'_> {
                 uses.extend(source.map(|image| (image, is_color)));
             }
         }
-        let uses = Vec::from_iter(uses);
-        // One image to a task, since their sizes differ widely.
-        let textures =
-            in_order(uses.par_iter().with_max_len(1).map(|&wanted| self.texture(wanted)).collect())?;
-        let textures: HashMap<Use, _> = uses.into_iter().zip(textures).collect();
+        let original = |&(image, is_color): &Use| (*originals.get(image).unwrap_or(&image), is_color);
+        let distinct: BTreeSet<Use> = uses.iter().map(original).collect();
+        let open = |&(image, is_color): &Use| {
+            Ok((self.picture(image)?, if is_color { self.context.color_format() } else { Format::Rgba8 }))
+        };
+        let made = self.context.textures(in_order(distinct.par_iter().map(open).collect())?)?;
+        let made: HashMap<Use, _> = distinct.into_iter().zip(made).collect();
+        let textures: HashMap<Use, _> =
+            uses.iter().map(|used| (*used, made[&original(used)].clone())).collect();
 
         // The specification's default is a rough white metal, which shows a shape poorly.
         let plain = Surface { color: CLAY.extend(1.0), roughness: 0.55, ..Surface::default() };
@@ -93,20 +98,28 @@ impl File<'_> {
         Ok(texture.extensions.webp.source.or(texture.source).or(texture.extensions.basis.source))
     }
 
-    fn texture(&self, (index, is_color): Use) -> Result<Option<Arc<Texture>>> {
+    /// For each image, the first that has the same view or file. Some writers list it for every material.
+    fn original_images(&self) -> Vec<usize> {
+        let mut firsts = HashMap::new();
+        let original = |(index, image): (usize, &json::Image)| {
+            let uri = image.uri.as_deref().filter(|uri| !is_data(uri));
+            match (image.buffer_view, uri.and_then(|uri| self.context.mention(&self.file_name(uri)))) {
+                (None, None) => index,
+                source => *firsts.entry(source).or_insert(index),
+            }
+        };
+        self.document.images.iter().enumerate().map(original).collect()
+    }
+
+    fn picture(&self, index: usize) -> Result<Option<Picture<'_>>> {
         let (context, image, name) =
             (self.context, item(&self.document.images, "images", index)?, format!("images[{index}]"));
-        let decoded = match (
-            image.buffer_view,
-            image.uri.as_deref().map(|uri| self.resource(uri)).transpose().at(|| &name)?,
-        ) {
-            (Some(view), _) => context.model_image(self.view(view).at(|| &name)?, &name)?,
-            (None, Some(Resource::Data(bytes))) => context.model_image(&bytes, &name)?,
-            (None, Some(Resource::File(file))) => context.named_image(&file)?,
+        match (image.buffer_view, image.uri.as_deref()) {
+            (Some(view), _) => context.picture(self.view(view).at(|| &name)?.into(), &name),
+            (None, Some(uri)) if is_data(uri) => context.picture(uri_data(uri).at(|| &name)?.into(), &name),
+            (None, Some(uri)) => context.named_picture(&self.file_name(uri)),
             (None, None) => fail!("{name}: it has neither a URI nor a buffer view"),
-        };
-        let format = if is_color { context.color_format() } else { Format::Rgba8 };
-        Ok(decoded.map(|image| Texture::from_image(format, image)).transpose().at(|| &name)?.map(Arc::new))
+        }
     }
 
     fn map(

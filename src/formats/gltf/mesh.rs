@@ -1,10 +1,13 @@
 //! A primitive's vertices and indices, from accessors or from Draco.
 
+use std::hash::Hash;
+use std::sync::Arc;
+
 use draco_core::{DecodeLimits, DecoderBuffer, FaceIndex, MeshDecoder};
 use glam::{Vec2, Vec3, Vec4};
 
 use super::buffers::File;
-use super::json::{Attributes, Draco, Primitive, item};
+use super::json::{Attributes, Draco, Primitive};
 use crate::Topology;
 use crate::formats::error::{At, Fault, Result, fail};
 use crate::formats::polygon::strip_triangles;
@@ -19,9 +22,28 @@ struct Reader<'a, 'f> {
     picks: Option<Vec<u32>>,
 }
 
+/// A primitive without its material.
+pub(super) struct Shape {
+    pub mesh: Arc<Mesh>,
+    /// How many joints a skin needs for it.
+    pub joint_count: usize,
+}
+
 impl File<'_> {
-    /// The mesh, unless the primitive has no positions.
-    pub fn mesh(&self, primitive: &Primitive) -> Result<Option<Mesh>> {
+    /// The set of coordinates that the primitive's normal map uses, if it has one.
+    fn normal_uvs(&self, primitive: &Primitive) -> Option<usize> {
+        Some(self.document.materials.get(primitive.material?)?.normal_texture.as_ref()?.uv_set())
+    }
+
+    /// All that a primitive's shape depends on.
+    pub fn shape_key<'p>(&self, primitive: &'p Primitive) -> impl Hash + Eq + use<'p> {
+        let Primitive { attributes, indices, mode, targets, extensions, material: _ } = primitive;
+        let draco = extensions.draco.as_ref().map(|draco| (draco.buffer_view, &draco.attributes));
+        (attributes, indices, mode, targets, draco, self.normal_uvs(primitive))
+    }
+
+    /// The shape, unless the primitive has no positions.
+    pub fn shape(&self, primitive: &Primitive) -> Result<Option<Shape>> {
         let attributes = &primitive.attributes;
         let Some(&positions) = attributes.get("POSITION") else {
             self.context.notice("a primitive with no positions is left out");
@@ -73,10 +95,13 @@ impl File<'_> {
         (data.topology, data.indices) = topology(mode, indices, data.positions.len())?;
         recentre(&mut data);
 
-        let material =
-            primitive.material.map(|index| item(&self.document.materials, "materials", index)).transpose()?;
-        let normal_map = material.and_then(|material| material.normal_texture.as_ref());
-        self.context.mesh(data, normal_map.map(|slot| slot.uv_set())).map(Some)
+        let joints =
+            data.influences.iter().flatten().flat_map(|four| four.joints.into_iter().zip(four.weights));
+        let last_joint = joints.filter(|&(_, weight)| weight != 0.0).map(|(joint, _)| joint).max();
+        Ok(Some(Shape {
+            mesh: Arc::new(self.context.mesh(data, self.normal_uvs(primitive))?),
+            joint_count: last_joint.map_or(0, |last| usize::from(last) + 1),
+        }))
     }
 }
 

@@ -3,6 +3,7 @@
 mod accessor;
 mod animation;
 mod buffers;
+mod claims;
 mod json;
 mod material;
 mod mesh;
@@ -11,14 +12,16 @@ mod nodes;
 use std::collections::{BTreeSet, HashMap};
 
 use rayon::prelude::*;
+use serde_json::Value;
 
 use self::buffers::{File, split_container};
 use self::json::{Asset, Document, Preamble, item};
-use self::nodes::Hierarchy;
-use super::Model;
+use self::nodes::{Hierarchy, Parts};
 use super::context::Context;
 use super::error::{At, Result, fail, in_order};
 use super::text::{self, quoted};
+use super::{Model, limits};
+use crate::scene::Part;
 
 const SUPPORTED: &[&str] = &[
     "EXT_mesh_gpu_instancing",
@@ -38,7 +41,7 @@ const SUPPORTED: &[&str] = &[
 
 pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Model> {
     let (json, binary) = split_container(bytes)?;
-    let document = parse(text::decode(json).trim_matches(text::is_blank))?;
+    let document = parse(context, text::decode(json).trim_matches(text::is_blank))?;
     let unknown: Vec<&str> = document
         .extensions_used
         .iter()
@@ -66,21 +69,32 @@ pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Model> {
         })
         .collect();
 
+    // Primitives that differ only in their material share a mesh.
+    let (mut distinct, mut firsts, mut places) = (Vec::<&(_, _, _)>::new(), HashMap::new(), Vec::new());
+    for listed @ (.., primitive) in &primitives {
+        let place = *firsts.entry(file.shape_key(primitive)).or_insert(distinct.len());
+        distinct.extend((place == distinct.len()).then_some(listed));
+        places.push(place);
+    }
+    file.check_uses(hierarchy.shown())?;
+    file.check_bytes(distinct.iter().map(|(.., primitive)| *primitive))?;
+
     // Tangents take about as long as textures, and need only to know that there is a normal map.
     let (materials, shapes) = rayon::join(
         || file.materials(primitives.iter().map(|(.., primitive)| primitive.material)),
         || {
-            let read = |&(mesh, index, primitive): &(usize, usize, _)| {
-                file.mesh(primitive).at(|| format!("meshes[{mesh}].primitives[{index}]"))
+            let read = |&&(mesh, index, primitive): &&(usize, usize, _)| {
+                file.shape(primitive).at(|| format!("meshes[{mesh}].primitives[{index}]"))
             };
-            in_order(primitives.par_iter().map(read).collect())
+            in_order(distinct.par_iter().map(read).collect())
         },
     );
-    let (shapes, materials, mut parts) = (shapes?, materials?, HashMap::<_, Vec<_>>::new());
-    for ((mesh, _, primitive), shape) in primitives.iter().zip(shapes) {
-        parts.entry(*mesh).or_default().extend(
-            shape.map(|shape| crate::scene::Part::new(shape, materials[&primitive.material].clone())),
-        );
+    let (shapes, materials, mut parts) = (shapes?, materials?, HashMap::<_, Parts>::new());
+    for ((mesh, _, primitive), place) in primitives.iter().zip(places) {
+        let Some(shape) = &shapes[place] else { continue };
+        let parts = parts.entry(*mesh).or_default();
+        parts.list.push(Part::new(shape.mesh.clone(), materials[&primitive.material].clone()));
+        parts.joint_count = parts.joint_count.max(shape.joint_count);
     }
 
     let (scene, objects) = hierarchy.build(&file, &parts)?;
@@ -92,8 +106,40 @@ fn is_for_materials(extension: &str) -> bool {
     extension.contains("_materials_")
 }
 
-fn parse(json: &str) -> Result<Document> {
-    let document = serde_json::from_str::<Document>(json);
+/// JSON has one kind of number, so an index may be written `1.0`. Some writers put null for what is absent.
+fn tidy(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.values_mut().for_each(tidy);
+        }
+        Value::Array(items) => items.iter_mut().for_each(tidy),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|&number| number as u32 as f64 == number) {
+                *value = (whole as u32).into();
+            }
+        }
+    }
+}
+
+fn parse(context: &Context<'_>, json: &str) -> Result<Document> {
+    if !json.starts_with('{') {
+        fail!("it is neither GLB nor a JSON object: is it a glTF file?");
+    }
+    // Two bytes of JSON can become a whole node or material.
+    let objects = json.bytes().filter(|&byte| byte == b'{').count();
+    if objects as u64 > context.limits.nodes
+        && let Ok(start) = serde_json::from_str::<Preamble>(json)
+    {
+        limits::check("nodes", start.nodes.len() as u64, context.limits.nodes)?;
+    }
+    context.spend(objects, 256).at(|| "its JSON")?;
+    // Only the first error has a line and column.
+    let document = serde_json::from_str::<Document>(json).or_else(|error| {
+        let Ok(mut value) = serde_json::from_str(json) else { return Err(error) };
+        tidy(&mut value);
+        serde_json::from_value(value).map_err(|_| error)
+    });
     match &document {
         Ok(document) => check_support(&document.asset, &document.extensions_required)?,
         // Another version or an extension may be why it does not parse, and is then the better message.

@@ -22,6 +22,14 @@ pub(super) struct Hierarchy<'a> {
     shown: Vec<usize>,
 }
 
+/// What a mesh of the document becomes.
+#[derive(Default)]
+pub(super) struct Parts {
+    pub list: Vec<Part>,
+    /// How many joints a skin needs for them.
+    pub joint_count: usize,
+}
+
 fn left_handed(matrix: DMat4) -> DAffine3 {
     let mirror = DAffine3::from_scale(from_file_space(DVec3::ONE));
     mirror * DAffine3::from_mat4(matrix) * mirror
@@ -94,28 +102,27 @@ impl<'a> Hierarchy<'a> {
         Ok(order)
     }
 
+    pub fn shown(&self) -> impl Iterator<Item = &Node> {
+        self.shown.iter().map(|&node| &self.document.nodes[node])
+    }
+
     /// The meshes that are shown: in a file with no nodes, all of them.
     pub fn meshes(&self) -> impl Iterator<Item = usize> {
         let loose = 0..if self.document.nodes.is_empty() { self.document.meshes.len() } else { 0 };
-        self.shown.iter().filter_map(|&node| self.document.nodes[node].mesh).chain(loose)
+        self.shown().filter_map(|node| node.mesh).chain(loose)
     }
 
     /// The scene, and each node's object.
     pub fn build(
         &self,
         file: &File<'_>,
-        parts: &HashMap<usize, Vec<Part>>,
+        parts: &HashMap<usize, Parts>,
     ) -> Result<(Scene, Vec<Option<ObjectId>>)> {
-        let mut builder = Builder {
-            hierarchy: self,
-            file,
-            scene: Scene::new(),
-            objects: vec![None; self.parents.len()],
-            count: 0,
-        };
+        let mut builder =
+            Builder { hierarchy: self, file, scene: Scene::new(), objects: vec![None; self.parents.len()] };
         if self.document.nodes.is_empty() {
             for parts in self.meshes().filter_map(|mesh| parts.get(&mesh)) {
-                builder.scene.add(Object { parts: parts.clone(), ..Object::default() });
+                builder.scene.add(Object { parts: parts.list.clone(), ..Object::default() });
             }
         }
         for &index in &self.shown {
@@ -143,8 +150,6 @@ struct Builder<'a, 'f> {
     file: &'a File<'f>,
     scene: Scene,
     objects: Vec<Option<ObjectId>>,
-    /// Objects and their parts, which can be far more than the nodes.
-    count: u64,
 }
 
 impl Builder<'_, '_> {
@@ -174,7 +179,7 @@ impl Builder<'_, '_> {
         Ok(*self.objects[index].insert(id))
     }
 
-    fn furnish(&mut self, id: ObjectId, node: &Node, parts: &HashMap<usize, Vec<Part>>) -> Result<()> {
+    fn furnish(&mut self, id: ObjectId, node: &Node, parts: &HashMap<usize, Parts>) -> Result<()> {
         let (document, object) = (self.file.document, &mut self.scene[id]);
         object.camera =
             node.camera.map(|index| camera(item(&document.cameras, "cameras", index)?)).transpose()?;
@@ -186,22 +191,25 @@ impl Builder<'_, '_> {
         else {
             return Ok(());
         };
+        if let Some(skin) = node.skin.and_then(|skin| document.skins.get(skin))
+            && parts.joint_count > skin.joints.len()
+        {
+            fail!("its mesh uses joint {}, but its skin has {}", parts.joint_count - 1, skin.joints.len());
+        }
         if object.name.is_empty() {
             object.name = mesh.name.clone().unwrap_or_default();
         }
         let (name, weights) = (object.name.clone(), node.weights.as_ref().unwrap_or(&mesh.weights));
         let instances = self.instances(&node.extensions.instancing.attributes)?;
         let copies = instances.as_ref().map_or(1, Vec::len);
-        self.count += copies as u64 * parts.len() as u64;
-        limits::check("uses of primitives", self.count, self.file.context.limits.nodes)?;
         self.file.context.spend(copies, name.len() + weights.len() * 4)?;
         let Some(instances) = instances else {
-            (self.scene[id].parts, self.scene[id].morph_weights) = (parts.clone(), weights.clone());
+            (self.scene[id].parts, self.scene[id].morph_weights) = (parts.list.clone(), weights.clone());
             return Ok(());
         };
         for transform in instances {
             let instance =
-                Object { parts: parts.clone(), morph_weights: weights.clone(), ..Object::default() };
+                Object { parts: parts.list.clone(), morph_weights: weights.clone(), ..Object::default() };
             self.scene.add_child(id, instance.named(&name).placed(transform))?;
         }
         Ok(())
@@ -210,7 +218,6 @@ impl Builder<'_, '_> {
     fn instances(&self, attributes: &Attributes) -> Result<Option<Vec<Transform>>> {
         let Some(&any) = attributes.values().next() else { return Ok(None) };
         let count = self.file.accessor(any)?.count;
-        limits::check("instances", count as u64, self.file.context.limits.nodes)?;
         let read = |name: &str, width: usize| match attributes.get(name) {
             Some(&index) if self.file.accessor(index)?.count != count => {
                 fail!("its instances' attributes differ in length")

@@ -1,6 +1,7 @@
 //! MTL material libraries, with the common PBR additions.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, vec2};
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 
 use crate::formats::context::Context;
 use crate::formats::error::{At, Fault, Result, in_order};
+use crate::formats::images::Picture;
 use crate::formats::plain::{CLAY, REPEATING, two_sided};
 use crate::formats::text::{self, Words, number, quoted};
 use crate::scene::{Map, Material, Surface};
@@ -52,26 +54,25 @@ pub(super) fn load(
     libraries: &[String],
     names: &[String],
 ) -> Result<Vec<Option<Arc<Material>>>> {
-    let (mut definitions, mut is_complete) = (HashMap::new(), true);
+    let (mut library, mut is_complete, mut seen) = (Library::default(), true, HashSet::new());
     for line in libraries.iter().collect::<BTreeSet<_>>() {
         // The line is one name with spaces, or several names.
         let whole = unquoted(line);
-        let is_list = context.assets.find_moved(whole).is_err()
-            && Words(line).all(|word| word.to_lowercase().ends_with(".mtl"));
-        for name in if is_list { Words(line).collect() } else { vec![whole] } {
-            match context.assets.find_moved(name) {
+        for name in if context.assets.find_moved(whole).is_ok() { vec![whole.into()] } else { listed(line) } {
+            match context.assets.find_moved(&name) {
+                Ok(path) if !seen.insert(path.clone()) => {}
                 Ok(path) => context
                     .read(&path)
-                    .and_then(|bytes| parse(context, &text::decode(&bytes), &mut definitions))
-                    .at(|| name)?,
+                    .and_then(|bytes| library.parse(context, &text::decode(&bytes)))
+                    .at(|| &name)?,
                 Err(Fault(cause)) => {
-                    context.notice(format!("the material library {} is left out: {cause}", quoted(name)));
+                    context.notice(format!("the material library {} is left out: {cause}", quoted(&name)));
                     is_complete = false;
                 }
             }
         }
     }
-    let used: Vec<Option<&Definition>> = names.iter().map(|name| definitions.get(name)).collect();
+    let used: Vec<Option<&Definition>> = names.iter().map(|name| library.definitions.get(name)).collect();
     for (name, _) in
         names.iter().zip(&used).filter(|(_, found)| found.is_none() && is_complete && !libraries.is_empty())
     {
@@ -80,7 +81,9 @@ pub(super) fn load(
 
     let wanted: BTreeSet<Wanted<'_>> =
         used.iter().flatten().flat_map(|definition| definition.wanted()).flatten().collect();
-    let textures = in_order(wanted.par_iter().map(|&wanted| texture(context, wanted)).collect())?;
+    let pictures = in_order(wanted.par_iter().map(|wanted| wanted.pictures(context)).collect())?;
+    let jobs = Vec::from_iter(wanted.iter().zip(pictures)).into_par_iter().with_max_len(1);
+    let textures = in_order(jobs.map(|(wanted, pictures)| wanted.texture(context, pictures)).collect())?;
     let textures: HashMap<_, _> = wanted.into_iter().zip(textures).collect();
     let build = |(name, definition): (&String, Option<&Definition>)| {
         Some(Arc::new(Material { name: name.clone(), ..definition?.material(&textures) }))
@@ -92,32 +95,62 @@ fn unquoted(name: &str) -> &str {
     name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name)
 }
 
-fn parse(context: &Context<'_>, text: &str, definitions: &mut HashMap<String, Definition>) -> Result<()> {
-    let mut list: Vec<(String, Definition)> = Vec::new();
-    text::for_each_statement(text, |_, keyword, mut words| {
-        if keyword == "newmtl" {
-            list.push((words.rest().into(), Definition::default()));
-        }
-        let Some((_, current)) = list.last_mut() else { return Ok(()) };
-        match keyword {
-            "kd" => current.color = color(words)?,
-            "ke" => current.emissive = color(words)?,
-            "ns" => current.shininess = Some(words.number()? as f32),
-            "pr" => current.roughness = Some(words.number()? as f32),
-            "pm" => current.metallic = words.number()? as f32,
-            "d" => current.opacity = Some(number(words.last().unwrap_or_default())? as f32),
-            "tr" => current.transparency = Some(words.number()? as f32),
-            "map_kd" => current.color_map = MapLine::parse(words),
-            "map_d" => current.alpha_map = MapLine::parse(words),
-            "map_ke" => current.emissive_map = MapLine::parse(words),
-            "norm" | "bump" | "map_bump" => current.bump_map = MapLine::parse(words),
-            "map_pr" | "map_pm" => context.notice("MTL's roughness and metalness maps are left out"),
-            _ => {}
-        }
+/// Each name ends in `.mtl`, so that it may hold spaces, bare or escaped.
+fn listed(line: &str) -> Vec<String> {
+    let words: Vec<&str> = Words(line).collect();
+    let names = words.split_inclusive(|word| word.trim_end_matches('"').to_lowercase().ends_with(".mtl"));
+    names.map(|words| unquoted(&words.join(" ")).replace("\\ ", " ")).collect()
+}
+
+/// What the MTL files of a model hold.
+#[derive(Default)]
+struct Library {
+    definitions: HashMap<String, Definition>,
+    /// The first name that each picture was given, so that it is decoded once however it is spelled.
+    spellings: HashMap<PathBuf, String>,
+}
+
+impl Library {
+    fn parse(&mut self, context: &Context<'_>, text: &str) -> Result<()> {
+        let mut list: Vec<(String, Definition)> = Vec::new();
+        let mut map = |words: Words<'_>| {
+            let mut line = MapLine::parse(words)?;
+            if let Some(path) = context.mention(&line.file) {
+                line.file = self.spellings.entry(path).or_insert(line.file).clone();
+            }
+            Some(line)
+        };
+        text::for_each_statement(text, |_, keyword, mut words| {
+            if keyword == "newmtl" {
+                list.push((words.rest().into(), Definition::default()));
+            }
+            let Some((_, current)) = list.last_mut() else { return Ok(()) };
+            match keyword {
+                "kd" => current.color = color(words)?,
+                "ke" => current.emissive = color(words)?,
+                "ns" => current.shininess = Some(words.number()? as f32),
+                "pr" => current.roughness = Some(words.number()? as f32),
+                "pm" => current.metallic = words.number()? as f32,
+                "d" => current.opacity = Some(number(words.last().unwrap_or_default())? as f32),
+                "tr" => current.transparency = Some(words.number()? as f32),
+                "map_kd" => current.color_map = map(words),
+                "map_d" => current.alpha_map = map(words),
+                "map_ke" => current.emissive_map = map(words),
+                "norm" | "bump" | "map_bump" => current.bump_map = map(words),
+                _ if keyword.starts_with("map_") || ["disp", "decal", "refl"].contains(&keyword) => {
+                    // Though it is not shown, it is one of the model's files.
+                    map(words);
+                    if ["map_pr", "map_pm"].contains(&keyword) {
+                        context.notice("MTL's roughness and metalness maps are left out");
+                    }
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        self.definitions.extend(list);
         Ok(())
-    })?;
-    definitions.extend(list);
-    Ok(())
+    }
 }
 
 /// One number is a grey. A spectrum or CIE coordinates give nothing.
@@ -220,29 +253,40 @@ impl Definition {
     }
 }
 
-fn texture(context: &Context<'_>, wanted: Wanted<'_>) -> Result<Option<Arc<Texture>>> {
-    let open = |name: Option<&str>| name.map_or(Ok(None), |name| context.named_image(name));
-    let (format, image) = match wanted {
-        Wanted::Color(color, alpha) => (context.color_format(), with_alpha(open(color)?, open(alpha)?)),
-        Wanted::Normals(name) => {
-            let image = open(Some(name))?;
-            if image.as_ref().is_some_and(|image| !holds_normals(image)) {
+/// A texture's picture, and the one that gives its alpha.
+type Pictures = [Option<Picture<'static>>; 2];
+
+impl Wanted<'_> {
+    fn pictures(self, context: &Context<'_>) -> Result<Pictures> {
+        let open = |name: Option<&str>| name.map_or(Ok(None), |name| context.named_picture(name));
+        Ok(match self {
+            Self::Color(color, alpha) => [open(color)?, open(alpha)?],
+            Self::Normals(name) => [open(Some(name))?, None],
+        })
+    }
+
+    fn texture(self, context: &Context<'_>, pictures: Pictures) -> Result<Option<Arc<Texture>>> {
+        let [image, alpha] =
+            pictures.map(|picture| picture.map(|picture| context.decode(picture)).transpose());
+        let (format, image) = match (self, image?) {
+            (Self::Color(..), image) => (context.color_format(), with_alpha(image, alpha?)),
+            (Self::Normals(name), Some(image)) if !holds_normals(&image) => {
                 context.notice(format!(
                     "the bump map {} holds heights rather than normals, and is left out",
                     quoted(name)
                 ));
+                return Ok(None);
             }
-            (Format::Rgba8, image.filter(holds_normals))
-        }
-    };
-    Ok(image.map(|image| Texture::from_image(format, image)).transpose()?.map(Arc::new))
+            (Self::Normals(_), image) => (Format::Rgba8, image),
+        };
+        Ok(image.map(|image| Texture::from_image(format, image)).transpose()?.map(Arc::new))
+    }
 }
 
 /// `bump` names both kinds. Normals are mostly blue, and heights grey.
 fn holds_normals(image: &DynamicImage) -> bool {
     let samples = (0..64).map(|at| image.get_pixel(at % 8 * image.width() / 8, at / 8 * image.height() / 8));
-    image.width() * image.height() > 0
-        && samples.filter(|pixel| pixel[2] > pixel[0].saturating_add(30)).count() > 32
+    samples.filter(|pixel| pixel[2] > pixel[0].saturating_add(30)).count() > 32
 }
 
 fn with_alpha(color: Option<DynamicImage>, alpha: Option<DynamicImage>) -> Option<DynamicImage> {

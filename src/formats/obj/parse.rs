@@ -81,6 +81,7 @@ impl Contents {
             }
         }
         if contents.batches.is_empty() {
+            context.notice("it has no faces, so its vertices are shown as points");
             contents.add_point_cloud();
         }
         Ok(contents)

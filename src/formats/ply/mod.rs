@@ -4,6 +4,7 @@ mod body;
 mod header;
 mod shape;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use self::body::Body;
@@ -13,7 +14,7 @@ use super::context::Context;
 use super::error::{Result, fail};
 use super::plain::{REPEATING, default_surface, scene_of, two_sided};
 use super::text;
-use crate::scene::{Map, Scene};
+use crate::scene::{Map, MeshData, Scene};
 use crate::{Blend, Texture};
 
 pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Scene> {
@@ -38,16 +39,13 @@ pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Scene> {
         context.notice("there is more data than the header describes, and the rest is left out");
     }
 
+    let meshes = shape.into_meshes()?;
+    let textures = textures(context, &header, &meshes)?;
     let mut parts = Vec::new();
-    for (texture, data) in shape.into_meshes(context)? {
+    for ((_, data), texture) in meshes.into_iter().zip(textures) {
         let mut surface = default_surface(&data);
-        if let Some(name) = header.textures.get(texture).filter(|_| !data.uvs.is_empty())
-            && let Some(image) = context.named_image(name)?
-        {
-            surface.color_map = Some(Map {
-                sampler: REPEATING,
-                ..Map::new(Texture::from_image(context.color_format(), image)?)
-            });
+        if let Some(texture) = texture {
+            surface.color_map = Some(Map { sampler: REPEATING, ..Map::new(texture) });
             (surface.color, surface.vertex_colors) = (glam::Vec4::ONE, false);
         }
         let is_see_through = surface.vertex_colors && data.colors.iter().any(|color| color.w < 1.0);
@@ -56,4 +54,26 @@ pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Scene> {
         parts.push(context.part(data, Arc::new(material))?);
     }
     Ok(scene_of(parts))
+}
+
+/// Each mesh's texture, from its number. A file is decoded once however often it is named.
+fn textures(
+    context: &Context<'_>,
+    header: &Header,
+    meshes: &[(usize, MeshData)],
+) -> Result<Vec<Option<Arc<Texture>>>> {
+    let paths: Vec<_> = header.textures.iter().map(|name| context.mention(name)).collect();
+    let (mut pictures, mut places, mut firsts) = (Vec::new(), Vec::new(), HashMap::new());
+    for (number, data) in meshes {
+        let name = header.textures.get(*number).filter(|_| !data.uvs.is_empty());
+        let place =
+            *firsts.entry(name.map(|name| paths[*number].as_ref().ok_or(name))).or_insert(pictures.len());
+        if place == pictures.len() {
+            pictures
+                .push((name.map_or(Ok(None), |name| context.named_picture(name))?, context.color_format()));
+        }
+        places.push(place);
+    }
+    let made = context.textures(pictures)?;
+    Ok(places.into_iter().map(|place| made[place].clone()).collect())
 }

@@ -193,7 +193,7 @@ impl Shape {
     }
 
     /// Each mesh, with the number of its texture.
-    pub fn into_meshes(self, context: &Context<'_>) -> Result<Vec<(usize, MeshData)>> {
+    pub fn into_meshes(self) -> Result<Vec<(usize, MeshData)>> {
         let Self { vertices, faces, edges, .. } = self;
         let mut meshes = Vec::new();
         if !edges.is_empty() {
@@ -206,12 +206,18 @@ impl Shape {
         if groups.is_empty() && meshes.is_empty() {
             return Ok(vec![(0, MeshData { topology: Topology::PointList, ..vertices })]);
         }
-        context.spend(groups.len().saturating_sub(1), vertices.positions.len() * 48)?;
-        let last = groups.pop_last();
-        meshes.extend(
-            groups.into_iter().map(|(texture, group)| (texture, faces.mesh(vertices.clone(), group))),
-        );
-        meshes.extend(last.map(|(texture, group)| (texture, faces.mesh(vertices, group))));
+        let is_plain = faces.uvs.is_empty() && (faces.colors.is_empty() || !vertices.colors.is_empty());
+        if is_plain
+            && groups.len() == 1
+            && let Some((texture, (mut corners, _))) = groups.pop_last()
+        {
+            corners.iter_mut().for_each(|corner| *corner = faces.corners[*corner as usize]);
+            meshes.push((texture, MeshData { indices: Some(corners), ..vertices }));
+        } else {
+            meshes.extend(
+                groups.into_iter().map(|(texture, group)| (texture, faces.unshared(&vertices, group))),
+            );
+        }
         Ok(meshes)
     }
 }
@@ -242,20 +248,32 @@ impl Faces {
         Ok(groups)
     }
 
-    fn mesh(&self, mut data: MeshData, (mut corners, colors): Group) -> MeshData {
+    /// A mesh with a vertex for each corner: what belongs to faces cannot be shared between them.
+    fn unshared(&self, vertices: &MeshData, (corners, colors): Group) -> MeshData {
         let uv = |corner: &u32| self.uvs.get(*corner as usize).copied().unwrap_or_default();
-        let uvs: Vec<Vec2> = if self.uvs.is_empty() { Vec::new() } else { corners.iter().map(uv).collect() };
-        corners.iter_mut().for_each(|corner| *corner = self.corners[*corner as usize]);
-        let colors = if data.colors.is_empty() { colors } else { Vec::new() };
-        if uvs.is_empty() && colors.is_empty() {
-            return MeshData { indices: Some(corners), ..data };
-        }
-        // What belongs to faces cannot be shared between them.
-        data.pick_vertices(&corners);
+        let uvs = match self.uvs.is_empty() {
+            true => vertices.uvs.iter().map(|uvs| self.at_corners(uvs, &corners)).collect(),
+            false => vec![corners.iter().map(uv).collect()],
+        };
         MeshData {
-            uvs: if uvs.is_empty() { data.uvs } else { vec![uvs] },
-            colors: if colors.is_empty() { data.colors } else { colors },
-            ..data
+            origin: vertices.origin,
+            positions: self.at_corners(&vertices.positions, &corners),
+            normals: self.at_corners(&vertices.normals, &corners),
+            colors: if vertices.colors.is_empty() {
+                colors
+            } else {
+                self.at_corners(&vertices.colors, &corners)
+            },
+            uvs,
+            ..MeshData::default()
         }
+    }
+
+    /// An attribute of the vertices, if they have it, at each corner.
+    fn at_corners<T: Copy>(&self, attribute: &[T], corners: &[u32]) -> Vec<T> {
+        corners
+            .iter()
+            .filter_map(|&corner| attribute.get(self.corners[corner as usize] as usize).copied())
+            .collect()
     }
 }
