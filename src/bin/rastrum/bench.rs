@@ -38,17 +38,23 @@ pub fn run(arguments: &BenchArgs) -> Result<ExitCode> {
         .map(|path| PictureFormat::of(path).map(|format| (path, format)))
         .transpose()?;
     let mut studio = Studio::new(&arguments.studio)?;
+    output.map_or(Ok(()), |(_, format)| studio.options.look.suit_background_to(format))?;
     let mut model = arguments.studio.load.load(&arguments.model)?;
-    let mut times =
-        time(arguments, &mut studio, &mut model).with_context(|| arguments.model.display().to_string())?;
-    if let Some((path, format)) = output {
+    if let Some((path, _)) = output {
+        let mut inputs = model.files.iter().chain(&arguments.studio.look.environment);
         ensure!(
-            model.files.iter().all(|file| identity(file) != identity(path)),
+            inputs.all(|file| identity(file) != identity(path)),
             "{} is one of the inputs",
             path.display()
         );
-        files::write(path, &format.encode(&studio.picture)?)?;
+        ensure!(
+            path.as_os_str() != files::STANDARD_OUTPUT,
+            "standard output takes the times: name a file with -o"
+        );
     }
+    let mut times =
+        time(arguments, &mut studio, &mut model).with_context(|| arguments.model.display().to_string())?;
+    output.map_or(Ok(()), |(path, format)| files::write(path, &format.encode(&studio.picture)?))?;
     let report = if arguments.json {
         serde_json::json!({ "frame_ms": times }).to_string()
     } else {

@@ -53,8 +53,9 @@ fn describe(model: &Model) -> Vec<(&'static str, Value)> {
         .filter(|part| meshes.insert(Arc::as_ptr(&part.mesh)))
         .map(|part| part.mesh.positions().len())
         .sum();
-    let bounds =
-        scene.bounds().and_then(|bounds| Bounds::around([bounds.min, bounds.max].map(from_file_space)));
+    let bounds = scene.bounds().and_then(|bounds| {
+        Bounds::around([bounds.min, bounds.max].map(|corner| from_file_space(corner) + 0.0))
+    });
     let camera = |id| {
         let (name, view) = (&scene[id].name, scene.view(id)?);
         let mut camera = match view.camera.projection {

@@ -4,13 +4,14 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use rastrum::formats::{ColorSpace, Model, load_panorama};
 use rastrum::glam::{DVec3, Vec4};
 use rastrum::scene::{Environment, LightKind, Look, Shading, ToneMap};
 use rastrum::{CullMode, Filter, srgb_to_linear};
 
+use crate::files::PictureFormat;
 use crate::values;
 
 /// The most that a file's lights add to the studio's, as light on the middle of the model.
@@ -101,6 +102,28 @@ pub struct LookArgs {
 }
 
 impl LookArgs {
+    /// Gives a format that cannot be transparent a white background, unless another was chosen.
+    pub fn suit_background_to(&mut self, format: PictureFormat) -> Result<()> {
+        if !format.has_alpha() {
+            let [.., alpha] = *self.background.get_or_insert([255; 4]);
+            ensure!(
+                format != PictureFormat::Jpeg || alpha == 255,
+                "a JPEG cannot have a transparent background"
+            );
+            ensure!(alpha == 0 || alpha == 255, "a GIF cannot have a partly transparent background");
+        }
+        Ok(())
+    }
+
+    /// Whether no light at all would reach the model.
+    pub fn leaves_unlit(&self, model: &Model) -> bool {
+        self.lighting == Lighting::File
+            && self.shading == Shading::Pbr
+            && self.environment.is_none()
+            && self.ambient == 0.0
+            && model.scene.iter().all(|(_, object)| object.light.is_none())
+    }
+
     /// Loads the environment, which every model then shares.
     pub fn environment(&self) -> Result<Environment> {
         Ok(match &self.environment {

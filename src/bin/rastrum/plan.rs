@@ -76,6 +76,20 @@ impl Template {
         }
     }
 
+    /// Refuses a misspelt field, which would otherwise become part of a file's name.
+    pub fn check(&self) -> Result<()> {
+        let text = self.0.file_name().unwrap_or_default().to_string_lossy();
+        for (field, _) in text.split('{').skip(1).filter_map(|rest| rest.split_once('}')) {
+            ensure!(
+                ["name", "ext", "dir", "frame"].contains(&field)
+                    || !field.chars().all(|letter| letter.is_ascii_alphabetic()),
+                "{}: {{{field}}} is not {{name}}, {{ext}}, {{dir}} or {{frame}}",
+                self.0.display()
+            );
+        }
+        Ok(())
+    }
+
     pub fn fill(&self, input: &Input, frame: u32) -> PathBuf {
         let Some(mut rest) = self.0.to_str() else { return self.0.clone() };
         let (relative, number) = (&input.relative, OsString::from(format!("{frame:04}")));

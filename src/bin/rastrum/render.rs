@@ -96,8 +96,22 @@ impl Outputs {
             if is_numbered { Template(path).numbered() } else { Template(path) }
         };
         let extras = [&arguments.depth, &arguments.normals, &arguments.ids, &arguments.camera_json];
+        for path in extras.into_iter().flatten() {
+            ensure!(
+                !is_folder(path),
+                "{} is a folder: name a file in it, such as {{name}}.npy",
+                path.display()
+            );
+            ensure!(
+                !is_sequence || path != Path::new(STANDARD_OUTPUT),
+                "standard output takes one file, but each frame has its own data"
+            );
+        }
         let extras = extras.map(|path| path.clone().map(|path| template(path, is_sequence)));
-        Ok(Self { picture: template(path, is_numbered), format, extras, protected: HashSet::new() })
+        let outputs =
+            Self { picture: template(path, is_numbered), format, extras, protected: HashSet::new() };
+        outputs.templates().iter().try_for_each(Template::check)?;
+        Ok(outputs)
     }
 
     fn templates(&self) -> Vec<Template> {
@@ -118,7 +132,8 @@ impl Outputs {
         let is_at_risk = |path: PathBuf| {
             path.exists() && identity(&path).ancestors().any(|folder| folders.contains(folder))
         };
-        let replaces = arguments.output.is_some() && !arguments.skip_existing;
+        let is_named = arguments.output.is_some() || self.extras.iter().any(Option::is_some);
+        let replaces = is_named && !arguments.skip_existing;
         if replaces
             && inputs.len() > 1
             && inputs.iter().flat_map(|input| self.paths(input, 0)).any(is_at_risk)
@@ -133,14 +148,7 @@ pub fn run(arguments: &RenderArgs) -> Result<ExitCode> {
     let (inputs, mut outputs) = (plan::inputs(&arguments.models)?, Outputs::new(arguments)?);
     plan::check_outputs(&inputs, &outputs.templates())?;
     let mut studio = Studio::new(&arguments.studio)?;
-    let background = &mut studio.options.look.background;
-    if !outputs.format.has_alpha() && background.is_none() {
-        *background = Some([255; 4]);
-    }
-    ensure!(
-        outputs.format != PictureFormat::Jpeg || background.is_some_and(|[.., alpha]| alpha == 255),
-        "a JPEG cannot have a transparent background"
-    );
+    studio.options.look.suit_background_to(outputs.format)?;
     outputs.protected.extend(arguments.studio.look.environment.as_deref().map(identity));
     outputs.protect_batch(arguments, &inputs);
 
@@ -198,9 +206,16 @@ impl Job<'_> {
 
     fn shoot(&mut self, model: &mut Model) -> Result<()> {
         self.studio.prepare(model)?;
+        if self.studio.options.look.leaves_unlit(model) {
+            self.warn("it has no lights, so --lighting file leaves it black");
+        }
+        // Before any of its files is written.
+        if self.arguments.output.is_some() {
+            self.check_not_input(&self.outputs.picture.fill(self.input, 0))?;
+        }
         let RenderArgs { turntable, play, fps, .. } = *self.arguments;
         if turntable.is_none() && !play {
-            let (view, remark) = shots::still(self.studio, model)?;
+            let (view, remark) = shots::still_of_anything(self.studio, model)?;
             remark.inspect(|remark| self.warn(remark));
             self.save_extras(&model.scene, &view, 0)?;
             return self.save_picture(&self.outputs.format.encode(&self.studio.picture)?, 0);
@@ -214,9 +229,15 @@ impl Job<'_> {
         let mut gif = (self.outputs.format == PictureFormat::Gif)
             .then(|| Gif::new(&mut bytes, fps.get()))
             .transpose()?;
+        let mut is_blank = true;
         for frame in 0..sequence.frames {
             let view = sequence.pose(&self.studio.options, model, frame)?;
             self.studio.draw(&model.scene, &view)?;
+            is_blank = is_blank && self.studio.is_blank();
+            if is_blank && frame + 1 == sequence.frames {
+                let reason = shots::why_blank(self.studio, model, &view)?;
+                reason.inspect(|reason| self.warn(&format!("every frame is blank: {reason}")));
+            }
             self.save_extras(&model.scene, &view, frame)?;
             match &mut gif {
                 Some(gif) => gif.add(&self.studio.picture)?,
@@ -251,12 +272,17 @@ impl Job<'_> {
         })
     }
 
-    fn save(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+    fn check_not_input(&self, path: &Path) -> Result<()> {
         ensure!(
             !self.outputs.protected.contains(&identity(path)),
             "{} is one of the inputs, and would be replaced",
             path.display()
         );
+        Ok(())
+    }
+
+    fn save(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.check_not_input(path)?;
         if self.arguments.skip_existing && path.is_file() { Ok(()) } else { files::write(path, bytes) }
     }
 }

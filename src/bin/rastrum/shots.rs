@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 use std::num::NonZero;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use rastrum::CullMode;
@@ -48,8 +49,30 @@ pub fn still(studio: &mut Studio, model: &Model) -> Result<(View, Option<String>
     Ok((view, reason.map(|reason| format!("the picture is blank: {reason}"))))
 }
 
+/// As [`still`]. Where the view is left open and alpha cutoffs hide the whole model, it is shown without them.
+pub fn still_of_anything(studio: &mut Studio, model: &mut Model) -> Result<(View, Option<String>)> {
+    let (view, remark) = still(studio, model)?;
+    if remark.is_none() || !studio.is_blank() || !studio.options.camera.is_automatic() {
+        return Ok((view, remark));
+    }
+    let mut was_cut = false;
+    for part in model.scene.iter_mut().flat_map(|(_, object)| &mut object.parts) {
+        if part.material.surface().is_some_and(|surface| surface.alpha_cutoff.is_some())
+            && let Some(surface) = Arc::make_mut(&mut part.material).surface_mut()
+        {
+            (surface.alpha_cutoff, was_cut) = (None, true);
+        }
+    }
+    if !was_cut {
+        return Ok((view, remark));
+    }
+    let (view, remark) = still(studio, model)?;
+    let uncut = "its alpha cutoff hides all of it, so it is shown without one";
+    Ok((view, if studio.is_blank() { remark } else { Some(uncut.into()) }))
+}
+
 /// Finds the least change that shows something. There is no fault if one colour fills the view.
-fn why_blank(studio: &mut Studio, model: &Model, view: &View) -> Result<Option<&'static str>> {
+pub fn why_blank(studio: &mut Studio, model: &Model, view: &View) -> Result<Option<&'static str>> {
     let look = studio.renderer.look.clone();
     let covers = |studio: &Studio| {
         Ok::<_, rastrum::Error>(
