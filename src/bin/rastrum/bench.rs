@@ -37,21 +37,24 @@ pub fn run(arguments: &BenchArgs) -> Result<ExitCode> {
         .as_deref()
         .map(|path| PictureFormat::of(path).map(|format| (path, format)))
         .transpose()?;
-    let mut studio = Studio::new(&arguments.studio)?;
-    output.map_or(Ok(()), |(_, format)| studio.options.look.suit_background_to(format))?;
-    let mut model = arguments.studio.load.load(&arguments.model)?;
-    if let Some((path, _)) = output {
-        let mut inputs = model.files.iter().chain(&arguments.studio.look.environment);
-        ensure!(
-            inputs.all(|file| identity(file) != identity(path)),
-            "{} is one of the inputs",
-            path.display()
-        );
+    let check_output = |inputs: &[PathBuf]| {
+        let Some((path, _)) = output else { return Ok(()) };
         ensure!(
             path.as_os_str() != files::STANDARD_OUTPUT,
             "standard output takes the times: name a file with -o"
         );
-    }
+        ensure!(
+            inputs.iter().all(|file| identity(file) != identity(path)),
+            "{} is one of the inputs",
+            path.display()
+        );
+        Ok(())
+    };
+    check_output(arguments.studio.look.environment.as_slice())?;
+    let mut studio = Studio::new(&arguments.studio)?;
+    output.map_or(Ok(()), |(_, format)| studio.options.look.suit_background_to(format))?;
+    let mut model = arguments.studio.load.load(&arguments.model)?;
+    check_output(&model.files)?;
     let mut times =
         time(arguments, &mut studio, &mut model).with_context(|| arguments.model.display().to_string())?;
     output.map_or(Ok(()), |(path, format)| files::write(path, &format.encode(&studio.picture)?))?;

@@ -114,10 +114,11 @@ impl Template {
     }
 }
 
-/// Refuses a batch in which two files would get one name, or one would replace a model.
-pub fn check_outputs(inputs: &[Input], templates: &[Template]) -> Result<()> {
-    let (models, mut owners) =
-        (inputs.iter().map(|input| identity(&input.path)).collect::<HashSet<_>>(), HashMap::new());
+/// Refuses a batch in which two files would get one name, or one would replace a model or the environment.
+pub fn check_outputs(inputs: &[Input], environment: Option<&Path>, templates: &[Template]) -> Result<()> {
+    let models: HashSet<_> =
+        inputs.iter().map(|input| &*input.path).chain(environment).map(identity).collect();
+    let mut owners = HashMap::new();
     for (input, template) in
         inputs.iter().flat_map(|input| templates.iter().map(move |template| (input, template)))
     {

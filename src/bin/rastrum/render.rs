@@ -146,7 +146,7 @@ impl Outputs {
 
 pub fn run(arguments: &RenderArgs) -> Result<ExitCode> {
     let (inputs, mut outputs) = (plan::inputs(&arguments.models)?, Outputs::new(arguments)?);
-    plan::check_outputs(&inputs, &outputs.templates())?;
+    plan::check_outputs(&inputs, arguments.studio.look.environment.as_deref(), &outputs.templates())?;
     let mut studio = Studio::new(&arguments.studio)?;
     studio.options.look.suit_background_to(outputs.format)?;
     outputs.protected.extend(arguments.studio.look.environment.as_deref().map(identity));
