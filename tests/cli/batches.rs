@@ -1,0 +1,56 @@
+//! Many models in one run.
+
+use crate::support::*;
+
+fn with_models(names: &[&str]) -> Desk {
+    let desk = Desk::new();
+    names.iter().for_each(|name| desk.write(name, brick(1.0, 0.0)));
+    desk
+}
+
+#[test]
+fn one_bad_file_does_not_stop_the_rest() {
+    let desk = with_models(&["in/a.obj", "in/deep/z.OBJ", "in/._a.obj", "in/notes.txt"]);
+    desk.write("in/b.stl", "");
+    let outcome = desk.render("in -o out/");
+    outcome.assert(1, "b.stl: the file is empty");
+    outcome.assert(1, "1 of 3 models failed");
+    assert_eq!(desk.list("out"), ["a.png", "z.png"]);
+}
+
+#[test]
+fn a_model_looks_the_same_in_a_batch_as_alone() {
+    let desk = Desk::new();
+    desk.render("slider.gltf brick.obj -o out/{name}.{ext}.png").assert_quiet();
+    assert_eq!(decode(&desk.read("out/brick.obj.png")), desk.picture("brick.obj"));
+}
+
+#[test]
+fn a_shared_output_is_refused_before_any_work() {
+    let desk = with_models(&["in/first.obj", "in/x/m.obj", "in/y/m.obj"]);
+    for output in ["out/{name}.png", "out/all.png", "-"] {
+        desk.render(&format!("in -o {output}")).assert(1, "would both be written to");
+        assert!(!desk.path("out").exists());
+    }
+    desk.render("in -o out/{dir}/{name}.png").assert_quiet();
+    assert_eq!([desk.list("out"), desk.list("out/y")], [vec!["first.png", "x", "y"], vec!["m.png"]]);
+}
+
+#[test]
+fn skip_existing_makes_only_what_is_missing() {
+    let desk = with_models(&["in/b.obj"]);
+    desk.write("in/a.obj", "never read");
+    desk.write("out/a.png", "mine");
+    desk.render("in -o out/{name}.png --skip-existing").assert_quiet();
+    assert_eq!((desk.list("out").len(), desk.read("out/a.png")), (2, b"mine".into()));
+}
+
+#[test]
+fn one_models_picture_does_not_replace_anothers_texture() {
+    let desk = with_models(&["in/a.obj"]);
+    desk.write("in/b.obj", format!("mtllib b.mtl\nusemtl b\n{}", brick(1.0, 0.0)));
+    desk.write("in/b.mtl", "newmtl b\nmap_Kd a.png");
+    image::RgbImage::new(2, 2).save(desk.path("in/a.png")).unwrap();
+    desk.render("in -o in/{name}.png").assert(1, "is one of the inputs");
+    assert_eq!(["in/a.png", "in/b.png"].map(|name| decode(&desk.read(name)).width()), [2, 32]);
+}

@@ -1,0 +1,10 @@
+//! The `rastrum` command, run as a user would run it.
+
+#![cfg(feature = "cli")]
+
+mod batches;
+mod data;
+mod outputs;
+mod pictures;
+mod support;
+mod tools;

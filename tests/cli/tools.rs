@@ -1,0 +1,60 @@
+//! `info`, `diff` and `bench`.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn json_from(desk: &Desk, line: &str) -> Value {
+    serde_json::from_slice(&desk.run(line).assert_quiet()).unwrap()
+}
+
+#[test]
+fn info_gives_counts_and_bounds_in_the_files_coordinates() {
+    let desk = Desk::new();
+    let text = String::from_utf8(desk.run("info brick.obj").assert_quiet()).unwrap();
+    assert!(text.contains("triangles  12\n") && text.contains("max (3 2 1), min (0 0 0)"), "{text}");
+    let facts = json_from(&desk, "info slider.gltf --json");
+    assert_eq!(facts["bounds"]["max"], json!([1.0, 1.0, 0.0]));
+    assert_eq!(facts["materials"][0]["name"], "paint");
+    assert_eq!(facts["cameras"][0]["position"], json!([0.0, 0.0, 5.0]));
+    assert_eq!(facts["animations"], json!([{ "name": "slide", "seconds": 1.0 }]));
+    desk.run("info gone.obj").assert(1, "gone.obj");
+}
+
+#[test]
+fn an_asset_root_widens_what_a_model_may_read() {
+    let desk = Desk::new();
+    desk.write("in/m.gltf", slider().to_string().replace("slider.bin", "../slider.bin"));
+    desk.run("info in/m.gltf").assert(1, "--asset-root");
+    assert_eq!(json_from(&desk, "info in/m.gltf --json --asset-root .")["triangles"], 1);
+}
+
+#[test]
+fn diff_tells_same_from_different_from_trouble() {
+    let desk = Desk::new();
+    let mut picture = image::RgbImage::new(4, 4);
+    picture.save(desk.path("a.png")).unwrap();
+    picture[(1, 2)][0] = 5;
+    picture.save(desk.path("b.png")).unwrap();
+    for same in ["a.png a.png", "a.png b.png --tolerance 5", "a.png b.png --max-pixels 1"] {
+        assert_eq!(desk.run(&format!("diff {same} -o report.png")).assert_quiet(), b"");
+    }
+    assert!(!desk.path("report.png").exists());
+    let different = desk.run("diff a.png b.png --tolerance 4 -o report.png");
+    assert_eq!(different.status, 1);
+    assert!(different.output.ends_with(b"the most is 5 of 255, at 1,2\n"));
+    assert!(decode(&desk.read("report.png")).width() >= 12);
+    desk.run("diff a.png brick.obj").assert(2, "brick.obj");
+    desk.run("diff a.png b.png -o b.png").assert(2, "one of the inputs");
+}
+
+#[test]
+fn bench_times_the_frame_that_render_draws() {
+    let desk = Desk::new();
+    let times = json_from(&desk, "bench brick.obj --size 32x24 --frames 3 --json -o last.jpg");
+    assert_eq!(
+        times["frame_ms"].as_array().unwrap().iter().filter(|time| time.as_f64() > Some(0.0)).count(),
+        3
+    );
+    assert_eq!(decode(&desk.read("last.jpg")), desk.picture("brick.obj --format jpeg"));
+}
