@@ -1,6 +1,7 @@
 //! The node tree, with its cameras, lights, skins and instances.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::f32::consts::FRAC_PI_4;
 use std::sync::Arc;
 
@@ -134,10 +135,10 @@ impl<'a> Hierarchy<'a> {
             let (Some(skin), Some(id)) = (self.document.nodes[index].skin, builder.objects[index]) else {
                 continue;
             };
-            if !skins.contains_key(&skin) {
+            if let Entry::Vacant(entry) = skins.entry(skin) {
                 let definition =
                     item(&self.document.skins, "skins", skin).at(|| format!("nodes[{index}]"))?;
-                skins.insert(skin, Arc::new(builder.skin(definition).at(|| format!("skins[{skin}]"))?));
+                entry.insert(Arc::new(builder.skin(definition).at(|| format!("skins[{skin}]"))?));
             }
             builder.scene[id].skin = skins.get(&skin).cloned();
         }
