@@ -37,18 +37,27 @@ pub fn run(arguments: &BenchArgs) -> Result<ExitCode> {
         .as_deref()
         .map(|path| PictureFormat::of(path).map(|format| (path, format)))
         .transpose()?;
-    let mut studio = Studio::new(&arguments.studio)?;
-    let mut model = arguments.studio.load.load(&arguments.model)?;
-    let mut times =
-        time(arguments, &mut studio, &mut model).with_context(|| arguments.model.display().to_string())?;
-    if let Some((path, format)) = output {
+    let check_output = |inputs: &[PathBuf]| {
+        let Some((path, _)) = output else { return Ok(()) };
         ensure!(
-            model.files.iter().all(|file| identity(file) != identity(path)),
+            path.as_os_str() != files::STANDARD_OUTPUT,
+            "standard output takes the times: name a file with -o"
+        );
+        ensure!(
+            inputs.iter().all(|file| identity(file) != identity(path)),
             "{} is one of the inputs",
             path.display()
         );
-        files::write(path, &format.encode(&studio.picture)?)?;
-    }
+        Ok(())
+    };
+    check_output(arguments.studio.look.environment.as_slice())?;
+    let mut studio = Studio::new(&arguments.studio)?;
+    output.map_or(Ok(()), |(_, format)| studio.options.look.suit_background_to(format))?;
+    let mut model = arguments.studio.load.load(&arguments.model)?;
+    check_output(&model.files)?;
+    let mut times =
+        time(arguments, &mut studio, &mut model).with_context(|| arguments.model.display().to_string())?;
+    output.map_or(Ok(()), |(path, format)| files::write(path, &format.encode(&studio.picture)?))?;
     let report = if arguments.json {
         serde_json::json!({ "frame_ms": times }).to_string()
     } else {
