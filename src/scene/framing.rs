@@ -61,16 +61,19 @@ impl Scene {
         };
         let (middle, depth) = ((farthest - nearest) / 2.0, farthest + nearest);
         orbit.target = axes * DVec3::new((right - left) / 2.0, (above - below) / 2.0, middle);
+        // What rounding leaves of a size that is really zero.
+        let noise = orbit.target.length() * 1e-13;
         let distance = if camera.has_perspective() {
             middle + ((left + right) / (2.0 * wide)).max((below + above) / (2.0 * slope))
         } else {
             let height = (below + above).max((left + right) / aspect) / FILL;
             camera.projection =
-                Projection::Orthographic { height: if height > 0.0 { height as f32 } else { 1.0 } };
+                Projection::Orthographic { height: if height > noise { height as f32 } else { 1.0 } };
             height * 2.0 + depth
         };
         // A line seen end on, or a single point, has no width to fit.
-        orbit.distance = Some(distance.max(depth * 0.55)).filter(|&distance| distance > 0.0).unwrap_or(1.0);
+        orbit.distance =
+            Some(distance.max(depth * 0.55)).filter(|&distance| distance > noise).unwrap_or(noise.max(1.0));
         true
     }
 

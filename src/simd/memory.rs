@@ -50,24 +50,36 @@ impl Row {
 #[derive(Clone, Copy, Zeroable)]
 pub struct Clamped<const ROWS: usize> {
     rows: [Row; ROWS],
-    /// No index is greater.
-    last: u32,
+    /// No index of each row is greater.
+    lasts: [u32; ROWS],
+}
+
+/// The last index at which `count` words fit in a slice of `len`.
+#[inline(always)]
+fn last_start(len: usize, count: usize) -> u32 {
+    len.checked_sub(count).expect("a gather needs something to load").min(u32::MAX as usize) as u32
 }
 
 impl<const ROWS: usize> Clamped<ROWS> {
-    /// Indices of `count` words each, in a slice of `len` words.
+    /// Indices of pairs of words, in a slice of `len` words.
     #[inline(always)]
-    pub fn set<S: Isa>(&mut self, indices: [I32<S>; ROWS], count: usize, len: usize) {
-        self.last =
-            len.checked_sub(count).expect("a gather needs something to load").min(u32::MAX as usize) as u32;
+    pub fn set<S: Isa>(&mut self, indices: [I32<S>; ROWS], len: usize) {
+        self.lasts = [last_start(len, 2); ROWS];
         for (row, indices) in self.rows.iter_mut().zip(indices) {
-            *row = indices.min_unsigned(self.last as i32).row();
+            *row = indices.min_unsigned(last_start(len, 2) as i32).row();
         }
+    }
+
+    /// Only the first row, for single words. The others stay as they are.
+    #[inline(always)]
+    pub fn set_first<S: Isa>(&mut self, indices: I32<S>, len: usize) {
+        self.lasts[0] = last_start(len, 1);
+        self.rows[0] = indices.min_unsigned(self.lasts[0] as i32).row();
     }
 
     #[inline(always)]
     fn places<'a, const N: usize>(&'a self, row: usize, words: &'a [u32]) -> Places<'a, N> {
-        assert!(words.len().checked_sub(N).is_some_and(|last| self.last as usize <= last));
+        assert!(words.len().checked_sub(N).is_some_and(|last| self.lasts[row] as usize <= last));
         Places { words, indices: &self.rows[row] }
     }
 
@@ -99,8 +111,7 @@ struct Places<'a, const N: usize> {
 impl<'a, const N: usize> Places<'a, N> {
     #[inline(always)]
     fn new<S: Isa>(words: &'a [u32], indices: I32<S>, storage: &'a mut Row) -> Self {
-        let last = words.len().checked_sub(N).expect("a gather needs something to load");
-        *storage = indices.min_unsigned(last.min(u32::MAX as usize) as i32).row();
+        *storage = indices.min_unsigned(last_start(words.len(), N) as i32).row();
         Self { words, indices: through_memory(storage) }
     }
 

@@ -1,9 +1,10 @@
 //! Conversions to and from the `image` crate's types.
 
-use image::{DynamicImage, GrayImage, ImageBuffer, Rgba32FImage, RgbaImage};
+use image::{DynamicImage, GrayImage, ImageBuffer, RgbImage, Rgba32FImage, RgbaImage};
 
-use super::{Format, Texture};
+use super::{Format, Shape, Texture};
 use crate::error::{Error, Result};
+use crate::simd::{Cpu, dispatch};
 
 impl Texture {
     /// A texture with a full mip chain. `format` says what the picture's numbers mean: use
@@ -11,6 +12,11 @@ impl Texture {
     pub fn from_image(format: Format, image: impl Into<DynamicImage>) -> Result<Self> {
         let image = image.into();
         let size = (image.width(), image.height());
+        if let (Format::Rgba8 | Format::Rgba8Srgb, DynamicImage::ImageRgb8(picture)) = (format, &image) {
+            let texture = Self::from_rgb(format, picture)?;
+            drop(image);
+            return texture.with_mips();
+        }
         let bytes = match format {
             Format::R8 => image.into_luma8().into_raw(),
             Format::Rgba8 | Format::Rgba8Srgb => image.into_rgba8().into_raw(),
@@ -20,6 +26,27 @@ impl Texture {
             _ => return Err(Error::Format { format, role: "made from an image" }),
         };
         Self::from_bytes_with_mips(format, size, &bytes)
+    }
+
+    /// Most photographs have no alpha, and adding it on the way in saves a whole copy.
+    fn from_rgb(format: Format, picture: &RgbImage) -> Result<Self> {
+        let shape = Shape::flat(picture.width(), picture.height());
+        shape.check()?;
+        let mut texture = Self::allocate(format, shape, shape.full_chain())?;
+        let level = texture.level(0);
+        for plane in texture.planes_mut() {
+            for (row, source) in plane
+                .chunks_mut(level.stride)
+                .zip(picture.as_chunks::<3>().0.chunks(level.width))
+                .take(level.height)
+            {
+                dispatch!(Cpu::best(), _S => for (word, &[red, green, blue]) in row.iter_mut().zip(source) {
+                    *word = u32::from_le_bytes([red, green, blue, 255]);
+                });
+            }
+        }
+        texture.mend_seams(0, 0..level.height);
+        Ok(texture)
     }
 
     /// The top level as a picture, with its layers one under another. Byte formats keep their

@@ -2,6 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::format::{WEIGHT_SUM, normalize};
+use super::packed::weigh_pairs;
 use super::{Format, Level, Texture};
 use crate::error::{Error, Result};
 use crate::simd::{Cpu, F32, I32, Isa, LANES, dispatch, four, gather, gather_pairs};
@@ -89,28 +91,55 @@ impl Shrink<'_> {
         let Self { from, to, .. } = *self;
         let down = Axis { from: from.height, to: to.height };
         let deep = Axis { from: from.layers, to: to.layers };
+        let is_halved = [from.width, from.height, from.layers] == [to.width * 2, to.height * 2, to.layers];
         for row in 0..bands[0].len() / to.stride {
             let (y, z) = ((first_row + row) % to.height, (first_row + row) / to.height);
             for x in (0..to.width).step_by(LANES) {
-                let mut sum = [F32::<S>::splat(0.0); 4];
-                for tap_z in 0..deep.taps() {
-                    for tap_y in 0..down.taps() {
-                        let weight = down.weight(F32::splat(y as f32), tap_y)
-                            * deep.weight(F32::splat(z as f32), tap_z);
-                        let part =
-                            self.across::<S>(from.row(down.source(y, tap_y), deep.source(z, tap_z)), x);
-                        sum = four!(|i| sum[i] + part[i] * weight);
+                let start = from.row(y * 2, z);
+                let mean = match self.format {
+                    Format::Rgba8Srgb if is_halved => self.squares::<S, true>(start, x),
+                    Format::Rgba8 if is_halved => self.squares::<S, false>(start, x),
+                    _ => self.boxes::<S>([down, deep], [x, y, z]),
+                };
+                for (band, word) in bands.iter_mut().zip(self.format.encode(mean)) {
+                    match &mut band[row * to.stride + x..][..LANES.min(to.width - x)] {
+                        whole if whole.len() == LANES => word.store(whole),
+                        rest => rest.copy_from_slice(&word.row().0[..rest.len()]),
                     }
-                }
-                let count = LANES.min(to.width - x);
-                for (band, word) in bands.iter_mut().zip(self.format.encode(sum)) {
-                    band[row * to.stride + x..][..count].copy_from_slice(&word.row().0[..count]);
                 }
             }
             for band in bands.iter_mut() {
                 band[row * to.stride + to.width] = band[row * to.stride];
             }
         }
+    }
+
+    /// Sixteen means of 2x2 bytes, from the two source rows that begin at `start`.
+    #[inline(always)]
+    fn squares<S: Isa, const SRGB: bool>(&self, start: usize, x: usize) -> [F32<S>; 4] {
+        let (first, quarters) = (
+            ((I32::<S>::lane_indices() + x as i32) << 1) + start as i32,
+            I32::splat_halves(WEIGHT_SUM as u16 / 4),
+        );
+        let upper = weigh_pairs::<S, SRGB>(gather_pairs(self.sources[0], first), quarters);
+        let lower =
+            weigh_pairs::<S, SRGB>(gather_pairs(self.sources[0], first + self.from.stride as i32), quarters);
+        normalize::<S, SRGB>(four!(|i| upper[i] + lower[i]))
+    }
+
+    /// Sixteen texels from `x` on, of any size and format.
+    #[inline(always)]
+    fn boxes<S: Isa>(&self, [down, deep]: [Axis; 2], [x, y, z]: [usize; 3]) -> [F32<S>; 4] {
+        let mut sum = [F32::<S>::splat(0.0); 4];
+        for tap_z in 0..deep.taps() {
+            for tap_y in 0..down.taps() {
+                let weight =
+                    down.weight(F32::splat(y as f32), tap_y) * deep.weight(F32::splat(z as f32), tap_z);
+                let part = self.across::<S>(self.from.row(down.source(y, tap_y), deep.source(z, tap_z)), x);
+                sum = four!(|i| sum[i] + part[i] * weight);
+            }
+        }
+        sum
     }
 
     /// Sixteen texels from `x` on, filtered along the source row that begins at `start`.

@@ -42,10 +42,15 @@ impl TapList {
 
     pub(super) fn plan(&mut self, cpu: Cpu, lookup: &Lookup<'_>, vectors: ChunksExact<'_, Row>) {
         let (texture, sampler) = (lookup.texture, lookup.sampler);
-        let key = Some((texture.shape(), texture.level_count(), *sampler, lookup.detail));
-        if std::mem::replace(&mut self.planned_for, key) == key {
+        let (shape, levels) = (texture.shape(), texture.level_count());
+        if self
+            .planned_for
+            .as_ref()
+            .is_some_and(|key| (key.0, key.1, &key.2, key.3) == (shape, levels, sampler, lookup.detail))
+        {
             return;
         }
+        self.planned_for = Some((shape, levels, *sampler, lookup.detail));
         let is_point = sampler.min_filter == Filter::Point && sampler.mag_filter == Filter::Point;
         let needs_detail = sampler.needs_detail(texture);
         self.kind = if !is_point {
@@ -116,7 +121,10 @@ impl TapList {
 }
 
 #[inline(always)]
-fn weigh_pairs<S: Isa, const SRGB: bool>([left, right]: [I32<S>; 2], weights: I32<S>) -> [I32<S>; 4] {
+pub(super) fn weigh_pairs<S: Isa, const SRGB: bool>(
+    [left, right]: [I32<S>; 2],
+    weights: I32<S>,
+) -> [I32<S>; 4] {
     let [red, green, _] = widen::<S, SRGB>((left & 0xffff) | (right << 16));
     let [blue, _, alpha] = widen::<S, SRGB>(left.shr_unsigned(16) | (right & !0xffff));
     four!(|i| [red, green, blue, alpha][i].dot_halves(weights))

@@ -209,7 +209,7 @@ impl<'a> Planner<'a> {
         let Texels::Around { point } = texels else {
             let place =
                 (v * spans[1]).to_int().dot_halves(per_row) + ((u * spans[0]).to_int() >> 16) + offset;
-            tap.places.set([place; 2], 1, self.words);
+            tap.places.set_first(place, self.words);
             tap.weights[0] = weight.row();
             return;
         };
@@ -226,7 +226,7 @@ impl<'a> Planner<'a> {
             }
             _ => upper + stride,
         };
-        tap.places.set([upper, lower], 2, self.words);
+        tap.places.set([upper, lower], self.words);
 
         // Fractions keep 8 bits, so that a texel's centre gives that texel alone.
         let (right, down) = (weight.mul_high_halves(x & 0xff00), y & 0xff00);

@@ -87,10 +87,7 @@ impl MachineArgs {
     /// Starts the threads, with this one among them so that small frames wake no other.
     pub fn start(&self) -> Result<Device> {
         let threads = self.threads.map_or(0, |count| count.get() as usize);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
-        // Unoptimized shaders can overflow a thread's usual 2 MiB.
-        let pool = if cfg!(debug_assertions) { pool.stack_size(16 << 20) } else { pool };
-        pool.build_global()?;
+        rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
         self.processor()
     }
 

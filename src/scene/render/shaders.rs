@@ -65,7 +65,13 @@ shader!(
             if lighting.exposure != 1.0 {
                 color *= lighting.exposure;
             }
-            (if lighting.tone_map == ToneMap::Neutral { neutral(color) } else { color }).extend(finish.alpha)
+            let mut alpha = finish.alpha;
+            if surface.is_glass() {
+                // A highlight hides what is behind it. Blending would only dim it.
+                alpha = (color.max_element() * alpha).min(1.0).max(alpha);
+                color *= finish.alpha / alpha.max(1e-6);
+            }
+            (if lighting.tone_map == ToneMap::Neutral { neutral(color) } else { color }).extend(alpha)
         }
     }
 

@@ -222,6 +222,10 @@ shader!(
             }
         }
 
+        pub fn is_glass(&self) -> bool {
+            self.surface.transmission > 0.0 && self.base.blends
+        }
+
         pub fn finish<L: Lanes>(&self, point: &Point<L>, base: Float4<L>) -> Finish<L> {
             let surface = self.surface;
             let texel = read(&self.finish_map, point.finish_uv, &point.tint);
@@ -234,7 +238,7 @@ shader!(
                 let specular = Float3::splat(0.04).lerp(base.xyz(), metallic);
                 Finish { diffuse: base.xyz() * (1.0 - metallic), specular, metallic, roughness, alpha: base.w }
             };
-            if surface.transmission > 0.0 && self.base.blends {
+            if self.is_glass() {
                 let share = read(&self.transmission_map, point.transmission_uv, &point.tint).x;
                 // Tinted and frosted glass hide more. Blending dims reflections, so they are raised to match.
                 let clearness = finish.diffuse.dot(1.0 / 3.0).sqrt() * (0.9 - finish.roughness * 0.4);
