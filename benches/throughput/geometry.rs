@@ -7,30 +7,30 @@ use crate::support::*;
 
 /// Every triangle is culled, which leaves the vertex stage and the cull.
 pub fn vertices(criterion: &mut Criterion) {
-    let (mut group, mut stage, (positions, indices)) =
-        (criterion.benchmark_group("vertices"), Stage::new([64, 64]), grid([1000, 1000]));
+    let (mut group, mut rig, (positions, indices)) =
+        (criterion.benchmark_group("vertices"), Rig::new([64, 64]), grid([1000, 1000]));
     let state = State::DEFAULT.with_cull(CullMode::Front);
     group.throughput(Throughput::Elements(positions.len() as u64));
     group.bench_function("culled", |bench| {
-        bench.iter(|| stage.frame(gradient(&positions), Draw::indexed(&indices).state(&state)))
+        bench.iter(|| rig.frame(gradient(&positions), Draw::indexed(&indices).state(&state)))
     });
 }
 
 pub fn triangle_sizes(criterion: &mut Criterion) {
-    let (mut group, mut stage) = (criterion.benchmark_group("triangles by side in pixels"), Stage::new(SIZE));
+    let (mut group, mut rig) = (criterion.benchmark_group("triangles by side in pixels"), Rig::new(SIZE));
     for side in [1, 2, 4, 8, 24, 120] {
         let (positions, indices) = grid(SIZE.map(|pixels| pixels / side));
         group.throughput(Throughput::Elements(indices.len() as u64 / 3));
         group.bench_function(BenchmarkId::from_parameter(side), |bench| {
-            bench.iter(|| stage.frame(gradient(&positions), Draw::indexed(&indices)))
+            bench.iter(|| rig.frame(gradient(&positions), Draw::indexed(&indices)))
         });
     }
 }
 
 pub fn triangle_counts(criterion: &mut Criterion) {
-    let (mut group, mut stage) = (criterion.benchmark_group("triangles by count"), Stage::new(SIZE));
+    let (mut group, mut rig) = (criterion.benchmark_group("triangles by count"), Rig::new(SIZE));
     group.throughput(Throughput::Elements(1));
-    group.bench_function("1", |bench| bench.iter(|| stage.frame(gradient(COVER), Draw::vertices(0..3))));
+    group.bench_function("1", |bench| bench.iter(|| rig.frame(gradient(COVER), Draw::vertices(0..3))));
     for cells in [[100, 100], [400, 250], [1250, 800], [4000, 2500]] {
         let count = u64::from(cells[0] * cells[1] * 2);
         group.throughput(Throughput::Elements(count));
@@ -38,14 +38,14 @@ pub fn triangle_counts(criterion: &mut Criterion) {
         let mesh = std::cell::LazyCell::new(|| grid(cells));
         group.bench_function(BenchmarkId::from_parameter(count), |bench| {
             let (positions, indices) = &*mesh;
-            bench.iter(|| stage.frame(gradient(positions), Draw::indexed(indices)));
+            bench.iter(|| rig.frame(gradient(positions), Draw::indexed(indices)));
         });
     }
 }
 
 /// Small triangles all over the target, one to a draw or to an instance.
 pub fn draw_counts(criterion: &mut Criterion) {
-    let (mut group, mut stage) = (criterion.benchmark_group("draws"), Stage::new(SIZE));
+    let (mut group, mut rig) = (criterion.benchmark_group("draws"), Rig::new(SIZE));
     for count in [1, 2_000, 20_000, 200_000] {
         let corner = |index: usize| {
             vec3(noise(index * 3) * 2.0 - 1.0, noise(index * 3 + 1) * 2.0 - 1.0, noise(index * 3 + 2))
@@ -56,7 +56,7 @@ pub fn draw_counts(criterion: &mut Criterion) {
         group.throughput(Throughput::Elements(count as u64));
         group.bench_function(BenchmarkId::new("apart", count), |bench| {
             bench.iter(|| {
-                let mut pass = stage.pass();
+                let mut pass = rig.pass();
                 (0..count).for_each(|index| {
                     pass.draw(gradient(&positions), Draw::vertices(index * 3..index * 3 + 3)).unwrap()
                 });
@@ -65,13 +65,13 @@ pub fn draw_counts(criterion: &mut Criterion) {
         });
         let shader = Gradient { positions: &positions, step: vec3(2.0, 1.0, 0.1) / count as f32 };
         group.bench_function(BenchmarkId::new("instanced", count), |bench| {
-            bench.iter(|| stage.frame(shader, Draw::vertices(0..3).instances(0..count as u32)))
+            bench.iter(|| rig.frame(shader, Draw::vertices(0..3).instances(0..count as u32)))
         });
     }
 }
 
 pub fn awkward(criterion: &mut Criterion) {
-    let (mut group, mut stage) = (criterion.benchmark_group("awkward triangles"), Stage::new(SIZE));
+    let (mut group, mut rig) = (criterion.benchmark_group("awkward triangles"), Rig::new(SIZE));
     let sliver = |index: usize| {
         let (from, to) =
             (vec3(-1.0, noise(index * 2) * 2.0 - 1.0, 0.5), vec3(1.0, noise(index * 2 + 1) * 2.0 - 1.0, 0.5));
@@ -99,7 +99,7 @@ pub fn awkward(criterion: &mut Criterion) {
         group.throughput(Throughput::Elements(positions.len() as u64 / 3));
         group.bench_function(name, |bench| {
             bench.iter(|| {
-                stage.frame(gradient(&positions), Draw::vertices(0..positions.len()).state(&TWO_SIDED))
+                rig.frame(gradient(&positions), Draw::vertices(0..positions.len()).state(&TWO_SIDED))
             })
         });
     }

@@ -11,17 +11,17 @@ use crate::support::*;
 pub fn target_sizes(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("pixels by target size");
     for size in [[64, 64], [256, 256], [640, 360], SIZE, [7680, 4320]] {
-        let mut stage = Stage::new(size);
+        let mut rig = Rig::new(size);
         group.throughput(Throughput::Elements(u64::from(size[0] * size[1])));
         group.bench_function(format!("{}x{}", size[0], size[1]), |bench| {
-            bench.iter(|| stage.frame(gradient(COVER), Draw::vertices(0..3)))
+            bench.iter(|| rig.frame(gradient(COVER), Draw::vertices(0..3)))
         });
     }
 }
 
 /// Four layers over the whole target.
 pub fn blending(criterion: &mut Criterion) {
-    let (mut group, mut stage) = (criterion.benchmark_group("pixels by blend"), Stage::new(SIZE));
+    let (mut group, mut rig) = (criterion.benchmark_group("pixels by blend"), Rig::new(SIZE));
     let multiply =
         Blend { color: BlendEquation::add(BlendFactor::DestColor, BlendFactor::Zero), ..Blend::ALPHA };
     let blends = [
@@ -32,12 +32,12 @@ pub fn blending(criterion: &mut Criterion) {
     ];
     group.throughput(Throughput::Elements(PIXELS * 4));
     for format in [Format::Rgba8, Format::Rgba8Srgb, Format::Rgba16Float, Format::Rgba32Float] {
-        stage.target = Texture::new(format, (SIZE[0], SIZE[1])).unwrap();
+        rig.target = Texture::new(format, (SIZE[0], SIZE[1])).unwrap();
         for (name, blend) in blends {
             let state = State::DEFAULT.with_depth(Compare::Always, false).with_blend(blend);
             let draw = Draw::vertices(0..3).instances(0..4).state(&state);
             group.bench_function(BenchmarkId::new(name, format!("{format:?}")), |bench| {
-                bench.iter(|| stage.frame(gradient(COVER), draw.clone()))
+                bench.iter(|| rig.frame(gradient(COVER), draw.clone()))
             });
         }
     }
@@ -45,8 +45,8 @@ pub fn blending(criterion: &mut Criterion) {
 
 /// Triangles 24 pixels on a side, over the whole target.
 pub fn state(criterion: &mut Criterion) {
-    let (mut group, mut stage, (positions, indices)) =
-        (criterion.benchmark_group("pixels by state"), Stage::new(SIZE), grid([80, 45]));
+    let (mut group, mut rig, (positions, indices)) =
+        (criterion.benchmark_group("pixels by state"), Rig::new(SIZE), grid([80, 45]));
     let mut stencil = State::DEFAULT;
     (stencil.depth_stencil.stencil_enable, stencil.depth_stencil.front_face.pass_op) =
         (true, StencilOp::Incr);
@@ -60,15 +60,15 @@ pub fn state(criterion: &mut Criterion) {
     ];
     group.throughput(Throughput::Elements(PIXELS));
     for (name, state, samples, depth) in cases {
-        (stage.samples, stage.depth) = (samples, depth);
+        (rig.samples, rig.depth) = (samples, depth);
         group.bench_function(name, |bench| {
-            bench.iter(|| stage.frame(gradient(&positions), Draw::indexed(&indices).state(&state)))
+            bench.iter(|| rig.frame(gradient(&positions), Draw::indexed(&indices).state(&state)))
         });
     }
     let mut depth = Texture::new(Format::Depth32Float, (SIZE[0], SIZE[1])).unwrap();
     group.bench_function("depth only", |bench| {
         bench.iter(|| {
-            let mut pass = stage.device.pass(Attachments::new().depth(&mut depth, Load::Clear(1.0))).unwrap();
+            let mut pass = rig.device.pass(Attachments::new().depth(&mut depth, Load::Clear(1.0))).unwrap();
             pass.draw(gradient(&positions), Draw::indexed(&indices)).unwrap();
             pass.run().unwrap();
         });
@@ -113,7 +113,7 @@ shader!(
 
 /// A benchmark is a crate of its own, so its shaders are compiled as a user's are.
 pub fn user_shader(criterion: &mut Criterion) {
-    let (mut group, mut stage) = (criterion.benchmark_group("shader"), Stage::new(SIZE));
+    let (mut group, mut rig) = (criterion.benchmark_group("shader"), Rig::new(SIZE));
     let (texture, tint) = (Arc::new(pattern(Format::Rgba8, 512)), vec4(0.9, 0.8, 0.7, 1.0));
     let mut renderer = Renderer::new(Look { samples: 1, anisotropy: 1, ..Look::default() });
     let view = View::looking_at(Camera::default().with_range(0.1, 9.0), Vec3::NEG_Z * 0.7, Vec3::ZERO);
@@ -125,7 +125,7 @@ pub fn user_shader(criterion: &mut Criterion) {
         let mut scene = Scene::new();
         scene.add(Object::mesh(Mesh::sphere(64, 32), material));
         group.bench_function(name, |bench| {
-            bench.iter(|| renderer.render(&scene, &view, &mut stage.target).unwrap())
+            bench.iter(|| renderer.render(&scene, &view, &mut rig.target).unwrap())
         });
     }
 }

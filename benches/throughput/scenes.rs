@@ -14,8 +14,7 @@ fn place(index: usize) -> Vec3 {
 
 /// A floor and 300 textured, lit rings.
 pub fn frames(criterion: &mut Criterion) {
-    let (mut group, mut stage, mut scene) =
-        (criterion.benchmark_group("frames"), Stage::new(SIZE), Scene::new());
+    let (mut group, mut rig, mut scene) = (criterion.benchmark_group("frames"), Rig::new(SIZE), Scene::new());
     let material = Arc::<Material>::from(Surface {
         color_map: Some(Map::new(pattern(Format::Rgba8Srgb, 512))),
         ..Surface::default()
@@ -42,7 +41,7 @@ pub fn frames(criterion: &mut Criterion) {
     for (name, look) in looks {
         let mut renderer = Renderer::new(look);
         group.bench_function(name, |bench| {
-            bench.iter(|| renderer.render(&scene, &view, &mut stage.target).unwrap())
+            bench.iter(|| renderer.render(&scene, &view, &mut rig.target).unwrap())
         });
     }
 }
@@ -70,8 +69,8 @@ shader!(
 /// The same moving quads as one raw draw, through a list of sprites, and as objects of a scene.
 pub fn sprites(criterion: &mut Criterion) {
     const COUNT: usize = 10_000;
-    let (mut group, mut stage, size) =
-        (criterion.benchmark_group("sprites"), Stage::new(SIZE), vec2(SIZE[0] as f32, SIZE[1] as f32));
+    let (mut group, mut rig, size) =
+        (criterion.benchmark_group("sprites"), Rig::new(SIZE), vec2(SIZE[0] as f32, SIZE[1] as f32));
     let (sprite, mut time) = (Sprite::new(pattern(Format::Rgba8, 32)), 0.0f32);
     let centre = |index: usize, time: f32| ((place(index).truncate() * 0.5 + 0.5) * size + time) % size;
     group.throughput(Throughput::Elements(COUNT as u64));
@@ -96,7 +95,7 @@ pub fn sprites(criterion: &mut Criterion) {
                 (0..COUNT)
                     .flat_map(|index| [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|uv| corner(index, uv))),
             );
-            stage.frame(Quads { corners: &corners, sprite: &sprite }, Draw::indexed(&indices).state(&state));
+            rig.frame(Quads { corners: &corners, sprite: &sprite }, Draw::indexed(&indices).state(&state));
         });
     });
 
@@ -106,7 +105,7 @@ pub fn sprites(criterion: &mut Criterion) {
             time += 0.37;
             list.clear();
             (0..COUNT).for_each(|index| list.add(&sprite, centre(index, time), 0.0, 1.0));
-            let mut pass = stage.pass();
+            let mut pass = rig.pass();
             list.draw(&mut pass).unwrap();
             pass.run().unwrap();
         });
@@ -121,7 +120,7 @@ pub fn sprites(criterion: &mut Criterion) {
             ids.iter()
                 .enumerate()
                 .for_each(|(index, &id)| scene[id].transform.position = centre(index, time).extend(0.0));
-            renderer.render(&scene, &view, &mut stage.target).unwrap()
+            renderer.render(&scene, &view, &mut rig.target).unwrap()
         });
     });
 }

@@ -35,14 +35,14 @@ shader!(
 );
 
 /// A device and a target, kept from frame to frame.
-pub struct Stage {
+pub struct Rig {
     pub device: Device,
     pub target: Texture,
     pub samples: u32,
     pub depth: Format,
 }
 
-impl Stage {
+impl Rig {
     pub fn new([width, height]: [u32; 2]) -> Self {
         let target = Texture::new(Format::Rgba8, (width, height)).unwrap();
         Self { device: Device::new(), target, samples: 1, depth: Format::Depth32Float }

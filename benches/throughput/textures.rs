@@ -36,13 +36,13 @@ fn sample<'a>(
     name: &str,
     cases: impl IntoIterator<Item = (String, &'a Texture, Sampler)>,
 ) {
-    let (mut group, mut stage) = (criterion.benchmark_group(name), Stage::new(SIZE));
+    let (mut group, mut rig) = (criterion.benchmark_group(name), Rig::new(SIZE));
     group.throughput(Throughput::Elements(PIXELS));
     for (name, texture, sampler) in cases {
         let (is_dependent, draw) =
             (name.contains("dependent"), Draw::vertices(0..4).topology(Topology::TriangleStrip));
         group.bench_function(name, |bench| {
-            bench.iter(|| stage.frame(Floor { texture, sampler, is_dependent }, draw.clone()))
+            bench.iter(|| rig.frame(Floor { texture, sampler, is_dependent }, draw.clone()))
         });
     }
 }
@@ -99,7 +99,7 @@ pub fn upkeep(criterion: &mut Criterion) {
         });
     }
 
-    let (mut first, mut second) = (Stage::new(SIZE), Stage::new(SIZE));
+    let (mut first, mut second) = (Rig::new(SIZE), Rig::new(SIZE));
     group.throughput(Throughput::Elements(PIXELS));
     group.bench_function("render to texture and sample it", |bench| {
         bench.iter(|| {
