@@ -10,7 +10,8 @@ use crate::{Attachments, Load, Pass, Shape, Target};
 #[derive(Debug, Default)]
 pub(super) struct Canvas {
     pub pixels: Vec<u32>,
-    pub size: [u32; 2],
+    /// That of the pixels, which may be coarser than the window.
+    pub drawn_size: [u32; 2],
     pub window_size: [u32; 2],
     pub time: f64,
     pub is_fresh: bool,
@@ -21,35 +22,41 @@ pub(super) struct Canvas {
 impl Canvas {
     pub fn new(size: [u32; 2]) -> Result<Self> {
         Shape::flat(size[0], size[1]).check()?;
-        Ok(Self { pixels: vec![0; (size[0] * size[1]) as usize], size, window_size: size, ..Self::default() })
+        Ok(Self {
+            pixels: vec![0; (size[0] * size[1]) as usize],
+            drawn_size: size,
+            window_size: size,
+            ..Self::default()
+        })
     }
 
     fn target(&mut self, divisor: u32) -> Target<'_> {
-        self.size = self.window_size.map(|pixels| pixels.div_ceil(divisor.max(1)));
-        self.pixels.resize((self.size[0] * self.size[1]) as usize, 0);
+        self.drawn_size = self.window_size.map(|pixels| pixels.div_ceil(divisor.max(1)));
+        self.pixels.resize((self.drawn_size[0] * self.drawn_size[1]) as usize, 0);
         self.is_fresh = true;
-        Target::zero_rgb(&mut self.pixels, self.size[0], self.size[1]).srgb(true)
+        Target::zero_rgb(&mut self.pixels, self.drawn_size[0], self.drawn_size[1]).srgb(true)
     }
 
     /// Brings the picture to the window's size, as showing it would.
     fn stretch(&mut self) {
-        if self.size == self.window_size {
+        if self.drawn_size == self.window_size {
             return;
         }
-        let ([from_width, from_height], [width, height]) = (self.size, self.window_size);
+        let ([from_width, from_height], [width, height]) = (self.drawn_size, self.window_size);
         let columns: Vec<usize> = (0..width).map(|x| (x * from_width / width) as usize).collect();
         let mut stretched = Vec::with_capacity((width * height) as usize);
         for y in 0..height {
             let row = &self.pixels[(y * from_height / height * from_width) as usize..];
             stretched.extend(columns.iter().map(|&x| row[x]));
         }
-        (self.pixels, self.size) = (stretched, self.window_size);
+        (self.pixels, self.drawn_size) = (stretched, self.window_size);
     }
 
     pub fn to_image(&self) -> RgbaImage {
-        let pixel =
-            |x: u32, y: u32| (self.pixels[(y * self.size[0] + x) as usize] << 8 | 255).to_be_bytes().into();
-        RgbaImage::from_fn(self.size[0], self.size[1], pixel)
+        let pixel = |x: u32, y: u32| {
+            (self.pixels[(y * self.drawn_size[0] + x) as usize] << 8 | 255).to_be_bytes().into()
+        };
+        RgbaImage::from_fn(self.drawn_size[0], self.drawn_size[1], pixel)
     }
 }
 

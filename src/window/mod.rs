@@ -111,7 +111,7 @@ impl Window {
                 window.set_title(&title.replace('\0', " "));
             }
             if std::mem::take(&mut canvas.is_fresh) || shown.elapsed() > REPAINT_EVERY {
-                let [width, height] = canvas.size.map(|pixels| pixels as usize);
+                let [width, height] = canvas.drawn_size.map(|pixels| pixels as usize);
                 window
                     .update_with_buffer(&canvas.pixels, width, height)
                     .map_err(|error| WindowError::Failed(error.to_string()))?;

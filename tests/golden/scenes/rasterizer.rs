@@ -131,7 +131,8 @@ pub fn viewports(device: Device) -> Result<RgbaImage> {
 pub fn lines_and_points(device: Device) -> Result<RgbaImage> {
     let spoke = |index: usize| {
         [0.15, 0.9].map(|length| {
-            (rastrum::scene::rotation_about(Vec3::Z, index as f32 * 0.3927 + 0.05).as_dquat()
+            (rastrum::scene::rotation_about(Vec3::Z, index as f32 * std::f32::consts::FRAC_PI_8 + 0.05)
+                .as_dquat()
                 * rastrum::glam::DVec3::X
                 * length)
                 .as_vec3()
