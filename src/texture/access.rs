@@ -172,7 +172,7 @@ impl Texture {
         let mut colors = Vec::with_capacity(level.width * level.height * level.layers);
         dispatch!(Cpu::best(), S => for row in 0..level.height * level.layers {
             for x in (0..level.width).step_by(LANES) {
-                let channels: [F32<S>; 4] = self.fetch(0, I32::lane_indices() + (level.row(row, 0) + x) as i32);
+                let channels: [F32<S>; 4] = self.fetch(format, 0, I32::lane_indices() + (level.row(row, 0) + x) as i32);
                 let channels = four!(|i| channels[i].row());
                 for lane in 0..LANES.min(level.width - x) {
                     let color = Vec4::from(four!(|i| channels[i].float_at(lane)));

@@ -8,21 +8,19 @@ use super::{AddressMode, Dimension, Format, RangeTest, Texture};
 use crate::simd::{F32, I32, Isa, Mask, four, gather};
 
 impl Texture {
-    /// One sample of the texel at each index.
+    /// One sample of the texel at each index. `format` is its own, which the caller may know as a constant.
     #[inline(always)]
-    pub(super) fn fetch<S: Isa>(&self, sample: usize, indices: I32<S>) -> [F32<S>; 4] {
-        let count = if self.format().is_depth() { 1 } else { self.format().words() };
-        let mut words = [indices; 4];
-        for (index, word) in words[..count].iter_mut().enumerate() {
-            *word = gather(self.plane(sample, index), indices);
-        }
-        self.format().decode(words)
+    pub(super) fn fetch<S: Isa>(&self, format: Format, sample: usize, indices: I32<S>) -> [F32<S>; 4] {
+        let count = if format.is_depth() { 1 } else { format.words() };
+        format.decode(four!(|i| if i < count { gather(self.plane(sample, i), indices) } else { indices }))
     }
 }
 
 /// Filters any texture.
 pub(super) struct General<'a, S: Isa> {
     pub texture: &'a Texture,
+    pub format: Format,
+    pub dimension: Dimension,
     /// All `Border` for a cube, whose taps may leave the face.
     pub address: [AddressMode; 3],
     pub border: [F32<S>; 4],
@@ -64,10 +62,10 @@ impl<S: Isa> General<'_, S> {
             outside = Mask::splat(false);
         }
         let mut indices = levels.row(y) + x;
-        if self.texture.shape().dimension != Dimension::Flat {
+        if self.dimension != Dimension::Flat {
             indices += levels.layer(z);
         }
-        let stored = self.texture.fetch(0, indices);
+        let stored = self.texture.fetch(self.format, 0, indices);
         let mut value = four!(|i| stored[i].replace(outside, self.border[i]));
         if let Some((test, reference)) = self.compare {
             value[0] = F32::splat(0.0).replace(test.passes(reference, value[0].bits()), 1.0);
@@ -128,9 +126,7 @@ impl<S: Isa> General<'_, S> {
             for tap in 0..if line.is_some() { count.to_int().greatest() } else { 1 } {
                 let [u, v] =
                     if let Some(line) = line { line.place([at[0], at[1]], tap) } else { [at[0], at[1]] };
-                let folded =
-                    [fold(u, self.address[0]), fold(v, self.address[1]), fold(at[2], self.address[2])];
-                let part = self.filter(level, levels, folded, choice.texels);
+                let part = self.filter(level, levels, [u, v, at[2]], choice.texels);
                 *color = four!(|i| color[i].replace(count.gt(tap as f32), color[i] + part[i]));
             }
             if line.is_some() {
@@ -140,18 +136,19 @@ impl<S: Isa> General<'_, S> {
         mix(colors[0], colors[1], choice.share)
     }
 
-    /// One level, at folded coordinates.
+    /// One tap of one level.
     #[inline(always)]
-    fn filter(
+    pub fn filter(
         &self,
         level: I32<S>,
         levels: Levels<S>,
         [u, v, w]: [F32<S>; 3],
         texels: Texels<S>,
     ) -> [F32<S>; 4] {
-        let is_volume = self.texture.shape().dimension == Dimension::Volume;
+        let is_volume = self.dimension == Dimension::Volume;
         let layers = if is_volume { Some(level.look_up(&self.texture.table().layers)) } else { None };
         let (layer, [mode_u, mode_v, mode_w]) = (self.layer.unwrap_or(I32::splat(0)), self.address);
+        let (u, v, w) = (fold(u, mode_u), fold(v, mode_v), if is_volume { fold(w, mode_w) } else { w });
         let Texels::Around { point } = texels else {
             let z = if let Some(layers) = layers { nearest(w, layers, mode_w) } else { layer };
             return self.texel(
@@ -161,12 +158,10 @@ impl<S: Isa> General<'_, S> {
             );
         };
         let (x, y) = (taps(u, levels.width, mode_u, point), taps(v, levels.height, mode_v, point));
-        let z = match layers {
-            Some(layers) => taps(w, layers, mode_w, point),
-            None => Taps { first: layer, second: layer, weight: I32::splat(0) },
-        };
+        let Some(count) = layers else { return self.bilinear(levels, None, x, y, layer) };
+        let z = taps(w, count, mode_w, point);
         let mut slices = [self.border; 2];
-        for (slice, z) in slices[..1 + usize::from(is_volume)].iter_mut().zip([z.first, z.second]) {
+        for (slice, z) in slices.iter_mut().zip([z.first, z.second]) {
             *slice = self.bilinear(levels, layers, x, y, z);
         }
         mix(slices[0], slices[1], z.weight)

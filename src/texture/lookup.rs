@@ -7,7 +7,7 @@ use super::cube::Face;
 use super::footprint::{Footprint, coarse_steps, longer_step_squared};
 use super::general::{General, border_color};
 use super::packed::TapList;
-use super::{AddressMode, Dimension, Filter, RangeTest, Sampler, Texture};
+use super::{AddressMode, Dimension, Filter, Format, RangeTest, Sampler, Texture};
 use crate::simd::{Cpu, F32, I32, Isa, Mask, Row, dispatch, four};
 
 /// Where the level of detail comes from.
@@ -76,41 +76,53 @@ impl Lookup<'_> {
         if is_packed {
             taps.plan(cpu, self, vectors);
             taps.filter(cpu, self.texture, colors);
-        } else {
-            dispatch!(cpu, S => for (arguments, color) in vectors.zip(colors) {
-                self.general::<S>(arguments, color);
-            });
+            return;
+        }
+        // Shadow maps, and then all flat textures, are compiled with what is known of them as constants.
+        macro_rules! general {
+            ($format:expr, $dimension:expr) => {
+                dispatch!(cpu, S => for (arguments, color) in vectors.zip(colors) {
+                    self.general::<S>(arguments, color, $format, $dimension);
+                })
+            };
+        }
+        match (self.texture.format(), self.texture.shape().dimension) {
+            (Format::Depth32Float, Dimension::Flat) => general!(Format::Depth32Float, Dimension::Flat),
+            (format, Dimension::Flat) => general!(format, Dimension::Flat),
+            (format, dimension) => general!(format, dimension),
         }
     }
 
     #[inline(always)]
-    fn general<S: Isa>(&self, arguments: &[Row], color: &mut [Row; 4]) {
+    fn general<S: Isa>(&self, arguments: &[Row], color: &mut [Row; 4], format: Format, dimension: Dimension) {
         let (texture, sampler) = (self.texture, self.sampler);
         let mut filter = General::<S> {
             texture,
+            format,
+            dimension,
             address: sampler.address,
-            border: border_color(texture.format(), sampler.border_color),
-            layer: self.layer(arguments),
+            border: border_color(format, sampler.border_color),
+            layer: if dimension == Dimension::Array { self.layer(arguments) } else { None },
             face: None,
             compare: None,
         };
         let mut at = self.vector(arguments);
-        if texture.shape().dimension == Dimension::Cube {
+        if dimension == Dimension::Cube {
             let face = Face::of(at);
             [at[0], at[1]] = face.project(at);
             (filter.address, filter.layer, filter.face) =
                 ([AddressMode::Border; 3], Some(face.index()), Some(face));
         }
         if let (true, Some(reference)) = (self.compares, arguments.last()) {
-            let reference = texture.format().encode([reference.float::<S>(); 4])[0];
+            let reference = format.encode([reference.float::<S>(); 4])[0];
             filter.compare = Some((RangeTest::new(sampler.comparison), reference));
         }
-        let footprint = if sampler.needs_detail(texture) {
-            self.footprint(arguments, filter.face)
+        let channels = if sampler.needs_detail(texture) {
+            let footprint = self.footprint(arguments, filter.face);
+            filter.read(at, footprint.line, self.choose_levels(footprint.lod))
         } else {
-            Footprint { lod: F32::splat(f32::MIN), line: None }
+            filter.filter(I32::splat(0), Levels::top(texture), at, texels_of(sampler.mag_filter))
         };
-        let channels = filter.read(at, footprint.line, self.choose_levels(footprint.lod));
         *color = four!(|i| channels[i].row());
     }
 
@@ -226,7 +238,7 @@ impl Texture {
             for index in 0..samples {
                 let wanted = inside & sample.eq(index);
                 if wanted.any() {
-                    let stored = self.fetch(index as usize, levels.row(y) + levels.layer(layer) + x);
+                    let stored = self.fetch(self.format(), index as usize, levels.row(y) + levels.layer(layer) + x);
                     channels = four!(|i| channels[i].replace(wanted, stored[i]));
                 }
             }
