@@ -34,9 +34,9 @@ fn export(format: Format, mut words: [u32; 4], bytes: &mut [u8]) {
     bytes.copy_from_slice(&words.map(u32::to_le_bytes).as_flattened()[..bytes.len()]);
 }
 
-/// Whether a texel's bytes are its one stored word.
+/// Whether a texel's bytes are just its stored words.
 fn is_verbatim(format: Format) -> bool {
-    format.words() == 1 && format.texel_bytes() == 4 && !format.is_depth()
+    format.texel_bytes() == format.words() * 4 && !format.is_depth()
 }
 
 fn check_length(what: &'static str, found: usize, size: [u32; 3], each: usize) -> Result<()> {
@@ -115,7 +115,11 @@ impl Texture {
             for (row, source) in bytes.chunks_exact(width * format.texel_bytes()).enumerate() {
                 let target = &mut plane[measures.row(top + row % height, front + row / height)..];
                 let texels = target[left..][..width].iter_mut();
-                if is_verbatim(format) {
+                if is_verbatim(format) && format.words() > 1 {
+                    let source =
+                        source.as_chunks().0.iter().skip(index % format.words()).step_by(format.words());
+                    texels.zip(source).for_each(|(word, bytes)| *word = u32::from_le_bytes(*bytes));
+                } else if is_verbatim(format) {
                     texels
                         .zip(source.as_chunks().0)
                         .for_each(|(word, texel)| *word = u32::from_le_bytes(*texel));
@@ -150,7 +154,12 @@ impl Texture {
         for (row, target) in bytes.chunks_exact_mut(row_bytes).enumerate() {
             let words =
                 four!(|i| &self.plane(sample, i % format.words())[level.row(row, 0)..][..level.width]);
-            if is_verbatim(format) {
+            if is_verbatim(format) && format.words() > 1 {
+                for (index, words) in words[..format.words()].iter().enumerate() {
+                    let target = target.as_chunks_mut().0.iter_mut().skip(index).step_by(format.words());
+                    target.zip(*words).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
+                }
+            } else if is_verbatim(format) {
                 target
                     .as_chunks_mut()
                     .0

@@ -74,6 +74,12 @@ impl Format {
         }
     }
 
+    /// Those of them that a shader reads, which leaves out the stencil.
+    #[inline(always)]
+    pub(super) fn value_words(self) -> usize {
+        if self.is_depth() { 1 } else { self.words() }
+    }
+
     /// The value of stored words. `R32Uint` passes its bits through.
     #[inline(always)]
     pub(crate) fn decode<S: Isa>(self, words: [I32<S>; 4]) -> [F32<S>; 4] {

@@ -5,13 +5,13 @@ use super::cube::Face;
 use super::footprint::Line;
 use super::lookup::{Choice, Texels};
 use super::{AddressMode, Dimension, Format, RangeTest, Texture};
-use crate::simd::{F32, I32, Isa, Mask, four, gather};
+use crate::simd::{F32, I32, Isa, Mask, four, gather, gather_pairs};
 
 impl Texture {
     /// One sample of the texel at each index. `format` is its own, which the caller may know as a constant.
     #[inline(always)]
     pub(super) fn fetch<S: Isa>(&self, format: Format, sample: usize, indices: I32<S>) -> [F32<S>; 4] {
-        let count = if format.is_depth() { 1 } else { format.words() };
+        let count = format.value_words();
         format.decode(four!(|i| if i < count { gather(self.plane(sample, i), indices) } else { indices }))
     }
 }
@@ -66,11 +66,26 @@ impl<S: Isa> General<'_, S> {
             indices += levels.layer(z);
         }
         let stored = self.texture.fetch(self.format, 0, indices);
-        let mut value = four!(|i| stored[i].replace(outside, self.border[i]));
+        self.compared(four!(|i| stored[i].replace(outside, self.border[i])))
+    }
+
+    #[inline(always)]
+    fn compared(&self, mut value: [F32<S>; 4]) -> [F32<S>; 4] {
         if let Some((test, reference)) = self.compare {
             value[0] = F32::splat(0.0).replace(test.passes(reference, value[0].bits()), 1.0);
         }
         value
+    }
+
+    /// The mix of a texel and the next, which is the seam at the end of a row.
+    #[inline(always)]
+    fn along_row(&self, indices: I32<S>, weight: I32<S>) -> [F32<S>; 4] {
+        let count = self.format.value_words();
+        let pairs =
+            four!(|i| if i < count { gather_pairs(self.texture.plane(0, i), indices) } else { [indices; 2] });
+        let (left, right) =
+            (self.format.decode(four!(|i| pairs[i][0])), self.format.decode(four!(|i| pairs[i][1])));
+        mix(self.compared(left), self.compared(right), weight)
     }
 
     #[inline(always)]
@@ -82,6 +97,14 @@ impl<S: Isa> General<'_, S> {
         y: Taps<S>,
         z: I32<S>,
     ) -> [F32<S>; 4] {
+        if !self.address.contains(&AddressMode::Border) {
+            let start = if self.dimension == Dimension::Flat { x.first } else { x.first + levels.layer(z) };
+            return mix(
+                self.along_row(levels.row(y.first) + start, x.weight),
+                self.along_row(levels.row(y.second) + start, x.weight),
+                y.weight,
+            );
+        }
         let places = four!(|i| [[x.first, x.second][i % 2], [y.first, y.second][i / 2], z]);
         let mut corners = [self.border; 4];
         for (corner, place) in corners.iter_mut().zip(places) {

@@ -52,7 +52,8 @@ impl Specks {
         }
         let pixels = Corners::of(heads).pixel_box(class);
         let (width, height) = (pixels.right - pixels.left, pixels.bottom - pixels.top);
-        if width.max(height).gt(4).any() {
+        // Each pixel becomes a fragment, so blocks are cheaper once many boxes are well filled.
+        if width.max(height).gt(4).any() || width.mul_halves(height).gt(9).bits().count_ones() > 8 {
             return false;
         }
         let periods = [period(width), period(height)];
