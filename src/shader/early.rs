@@ -1,47 +1,40 @@
 //! Texture reads that are made for a whole run of vectors at once.
 //!
 //! One read is a long chain of dependent steps, and a shader can only wait for it. But where the
-//! coordinates are varyings just as they came, those of every vector are known beforehand. So when the
-//! first vector reaches such a read, it is made for them all, and the others pick up their results.
+//! coordinates are varyings just as they came, those of every vector are known beforehand. So such
+//! reads are made before the pixel function runs, and it only picks up their results.
 
 use std::cell::{Cell, RefCell};
+use std::slice::ChunksExact;
 
-use super::PixelBatch;
-use crate::simd::{Cpu, F32, Isa, RUN, Row, dispatch, four};
+use super::{PixelRun, Reflection};
+use crate::simd::{Cpu, F32, Isa, RUN, Row, four};
 use crate::texture::{Detail, Lookup, Sampler, TapList, Texture};
 
 /// Reads after this many are made as they are met.
-const MOST_READS: usize = 8;
+pub(super) const MOST_READS: usize = 8;
 
-/// For each of a pixel function's first plain 2D reads, the varyings that are its coordinates, if they are.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct EarlyReads {
-    words: [Option<[u8; 2]>; MOST_READS],
-    count: usize,
-    is_closed: bool,
+/// A plain 2D read whose coordinates are two varyings in a row.
+#[derive(Clone, Debug)]
+pub(crate) struct EarlyRead {
+    /// How many plain 2D reads the pixel function makes before it.
+    pub(super) number: u8,
+    pub(super) texture: Texture,
+    pub(super) sampler: Sampler,
+    /// The varying that is its first coordinate.
+    pub(super) word: u8,
+    pub(super) wants_alpha: bool,
 }
 
-impl EarlyReads {
-    /// Reads are told apart by counting, so the list ends at the first that may be skipped or repeated.
-    pub(super) fn add(&mut self, words: Option<[u8; 2]>, is_conditional: bool) {
-        self.is_closed |= is_conditional || self.count == MOST_READS;
-        if !self.is_closed {
-            self.words[self.count] = words;
-            self.count += 1;
-        }
+impl EarlyRead {
+    pub(crate) fn lookup(&self) -> Lookup<'_> {
+        Lookup { texture: &self.texture, sampler: &self.sampler, detail: Detail::Implicit, compares: false }
     }
-}
 
-/// A thread's reads. Lane values carry no context, so this cannot be an argument.
-#[derive(Default)]
-struct Reader {
-    reads: EarlyReads,
-    vector_count: usize,
-    /// The read whose coordinates `taps` was last given.
-    planned: Option<usize>,
-    coordinates: Vec<[[Row; 2]; RUN]>,
-    colors: Vec<[[Row; 4]; RUN]>,
-    taps: TapList,
+    /// Each vector's varyings, from the coordinates on.
+    pub(crate) fn arguments<'a>(&self, varyings: &'a [Row], words: usize, count: usize) -> ChunksExact<'a, Row> {
+        varyings[usize::from(self.word)..][..words * count].chunks_exact(words)
+    }
 }
 
 /// Where the pixel function has got to.
@@ -49,90 +42,76 @@ struct Reader {
 struct Cursor {
     /// From the next read on, a bit for each that is made early.
     early: u32,
-    read: u32,
-    vector: u32,
+    /// The place of its result.
+    result: u32,
 }
 
+// Lane values carry no context, so these cannot be arguments.
 thread_local! {
-    static CURSOR: Cell<Cursor> = const { Cell::new(Cursor { early: 0, read: 0, vector: 0 }) };
-    static READER: RefCell<Reader> = RefCell::default();
+    static CURSOR: Cell<Cursor> = const { Cell::new(Cursor { early: 0, result: 0 }) };
+    static RESULTS: RefCell<[[Row; 4]; MOST_READS * RUN]> = const { RefCell::new([[Row::ZERO; 4]; _]) };
+    static TAPS: RefCell<TapList> = RefCell::default();
 }
 
 /// Lasts while a pixel function runs on some vectors.
-pub(super) struct Run {
+pub(super) struct Results {
     early: u32,
 }
 
-impl Run {
-    pub(super) fn begin(cpu: Cpu, reads: &EarlyReads, batches: &[PixelBatch]) -> Self {
-        let early = reads.words.iter().rev().fold(0, |bits, words| bits << 1 | u32::from(words.is_some()));
-        if early != 0 {
-            READER.with_borrow_mut(|reader| dispatch!(cpu, _S => reader.begin(reads, batches)));
+impl Results {
+    pub(super) fn fetch(cpu: Cpu, shader: &Reflection, run: &PixelRun) -> Self {
+        let (mut early, mut planned) = (0, None);
+        for read in &shader.early_reads {
+            early |= 1 << read.number;
+            RESULTS.with_borrow_mut(|results| {
+                let colors = &mut results[usize::from(read.number) * RUN..][..run.count];
+                let arguments = read.arguments(&run.varyings, shader.varyings.words, run.count);
+                let same_arguments = planned.replace(read.word) == Some(read.word);
+                read_all(cpu, &read.lookup(), arguments, same_arguments, read.wants_alpha, colors);
+            });
         }
         Self { early }
     }
 
     #[inline(always)]
     pub(super) fn start_vector(&self, vector: usize) {
-        CURSOR.set(Cursor { early: self.early, read: 0, vector: vector as u32 });
+        CURSOR.set(Cursor { early: self.early, result: vector as u32 });
     }
 }
 
-impl Drop for Run {
+impl Drop for Results {
     fn drop(&mut self) {
-        CURSOR.set(Cursor { early: 0, read: 0, vector: 0 });
+        CURSOR.set(Cursor { early: 0, result: 0 });
     }
 }
 
-impl Reader {
-    #[inline(always)]
-    fn begin(&mut self, reads: &EarlyReads, batches: &[PixelBatch]) {
-        if self.colors.len() < reads.count {
-            self.colors.resize(reads.count, [[Row::ZERO; 4]; RUN]);
-            self.coordinates.resize(reads.count, [[Row::ZERO; 2]; RUN]);
+/// Makes a read for several vectors. `same_arguments` promises that they are those of the last one.
+pub(super) fn read_all(
+    cpu: Cpu,
+    lookup: &Lookup<'_>,
+    arguments: ChunksExact<'_, Row>,
+    same_arguments: bool,
+    wants_alpha: bool,
+    colors: &mut [[Row; 4]],
+) {
+    TAPS.with_borrow_mut(|taps| {
+        if !same_arguments {
+            taps.forget();
         }
-        (self.reads, self.vector_count, self.planned) = (*reads, batches.len(), None);
-        for read in 0..reads.count {
-            if let Some([u, v]) = reads.words[read].filter(|_| self.first_like(read) == read) {
-                for (rows, batch) in self.coordinates[read].iter_mut().zip(batches) {
-                    *rows = [batch.varyings[usize::from(u)], batch.varyings[usize::from(v)]];
-                }
-            }
-        }
-    }
-
-    /// The first read that has this one's coordinates.
-    fn first_like(&self, read: usize) -> usize {
-        self.reads.words.iter().position(|words| *words == self.reads.words[read]).unwrap_or(read)
-    }
-}
-
-#[cold]
-#[inline(never)]
-fn read_all(cpu: Cpu, texture: &Texture, sampler: &Sampler, read: usize) {
-    let lookup = Lookup { texture, sampler, detail: Detail::Implicit, compares: false };
-    READER.with_borrow_mut(|reader| {
-        let (first, count) = (reader.first_like(read), reader.vector_count);
-        let same_arguments = reader.planned.replace(first) == Some(first);
-        let (arguments, colors) =
-            (reader.coordinates[first][..count].as_flattened(), &mut reader.colors[read][..count]);
-        lookup.run(cpu, arguments, colors, &mut reader.taps, same_arguments);
+        lookup.run(cpu, arguments, wants_alpha, colors, taps);
     });
 }
 
-/// The result of the next plain 2D read, if it is one that is made early.
+/// The result of the next plain 2D read, if it is one that was made early.
 #[inline(always)]
-pub(super) fn next<S: Isa>(texture: &Texture, sampler: &Sampler) -> Option<[F32<S>; 4]> {
-    let Cursor { early, read, vector } = CURSOR.get();
-    CURSOR.set(Cursor { early: early >> 1, read: read.wrapping_add(1), vector });
+pub(super) fn next<S: Isa>() -> Option<[F32<S>; 4]> {
+    let Cursor { early, result } = CURSOR.get();
+    CURSOR.set(Cursor { early: early >> 1, result: result.wrapping_add(RUN as u32) });
     if early & 1 == 0 {
         return None;
     }
-    if vector == 0 {
-        read_all(S::CPU, texture, sampler, read as usize);
-    }
     // Only so small a closure is sure to be inlined, and so to get the level's instructions.
-    let rows = READER.with_borrow(|reader| reader.colors[read as usize][vector as usize % RUN]);
+    let rows = RESULTS.with_borrow(|results| results[result as usize % (MOST_READS * RUN)]);
     Some(four!(|i| rows[i].float()))
 }
 
@@ -140,8 +119,5 @@ pub(super) fn next<S: Isa>(texture: &Texture, sampler: &Sampler) -> Option<[F32<
 #[cold]
 #[inline(never)]
 pub(super) fn read_now(cpu: Cpu, lookup: &Lookup<'_>, arguments: &[Row], color: &mut [Row; 4]) {
-    READER.with_borrow_mut(|reader| {
-        reader.planned = None;
-        lookup.run(cpu, arguments, std::slice::from_mut(color), &mut reader.taps, false);
-    });
+    read_all(cpu, lookup, arguments.chunks_exact(arguments.len()), false, true, std::slice::from_mut(color));
 }

@@ -30,7 +30,7 @@ pub use value::{Centroid, Flat, Interpolation, MAX_VARYINGS, NoPerspective, Read
 pub use vector::{Float2, Float3, Float4, float2, float3, float4};
 
 pub(crate) use probe::{Layout, Reflection};
-pub(crate) use program::{PixelBatch, Program, VertexIds};
+pub(crate) use program::{PixelRun, Program, VertexIds};
 
 /// A vertex and a pixel function. The value's fields are its constants, buffers and textures.
 ///

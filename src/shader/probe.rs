@@ -5,8 +5,9 @@
 
 use std::cell::{Cell, RefCell};
 
+use self::Origin::Other;
 use super::backend::{Kind, Op, Resources, Symbolic, Usage};
-use super::early::EarlyReads;
+use super::early::{EarlyRead, MOST_READS};
 use super::output::Target;
 use super::stream::RawStream;
 use super::{
@@ -14,10 +15,11 @@ use super::{
     Writer,
 };
 use crate::error::{Error, Result};
+use crate::simd::four;
 use crate::texture::{Detail, Dimension, Format, Lookup, Texture};
 
 /// What the pipeline needs to know about a shader.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Reflection {
     /// The length of the shortest stream read by vertex id.
     pub vertex_count: Option<usize>,
@@ -36,7 +38,9 @@ pub(crate) struct Reflection {
     pub cost: u32,
     /// The vertex function's.
     pub vertex_cost: u32,
-    pub(super) early_reads: EarlyReads,
+    pub(super) early_reads: Vec<EarlyRead>,
+    /// Whether the only colour is the only early read, as it came or with an alpha of 1.
+    returns_read: bool,
 }
 
 /// The words that a shader's varyings take. Each mask has a bit for each word.
@@ -74,12 +78,17 @@ struct Notes {
     fault: Option<Error>,
     /// How many `when!`s and `repeat!`s enclose the code that runs.
     nesting: i32,
+    /// The plain 2D reads so far. They are told apart by counting, which one that may be skipped or
+    /// repeated ends.
+    reads: usize,
 }
 
 thread_local! {
     // Lane values carry no context, so that `uv.ddx()` needs no extra argument.
     static NOTES: RefCell<Notes> = RefCell::default();
     static COST: Cell<u32> = const { Cell::new(0) };
+    /// A bit for each early read whose alpha is used.
+    static ALPHAS: Cell<u8> = const { Cell::new(0) };
 }
 
 /// A texture read costs about as much as this many arithmetic operations.
@@ -94,24 +103,41 @@ fn spend(cost: u32) {
 #[derive(Clone, Copy)]
 pub(crate) struct Probe;
 
-/// The number of the varying that a value is, if it is one just as it came.
-type Origin = Option<u8>;
+/// What a value is, if it is something just as it came.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Origin {
+    Other,
+    One,
+    Varying(u8),
+    /// An early read's number, and a channel.
+    Texel(u8, u8),
+}
+
+#[inline]
+fn consume(values: &[Origin]) {
+    for value in values {
+        if let Origin::Texel(read, 3) = value {
+            ALPHAS.set(ALPHAS.get() | 1 << read);
+        }
+    }
+}
 
 impl Symbolic for Probe {
     type Node = Origin;
 
     #[inline]
-    fn constant(_: Kind, _: u32) -> Origin {
-        None
+    fn constant(kind: Kind, bits: u32) -> Origin {
+        if kind == Kind::F && bits == 1f32.to_bits() { Origin::One } else { Other }
     }
 
     #[inline]
     fn apply(op: Op, operands: &[Origin]) -> Origin {
         spend(1);
+        consume(operands);
         if matches!(op, Op::ddx | Op::ddy | Op::ddx_fine | Op::ddy_fine) {
             NOTES.with_borrow_mut(|notes| notes.reflection.takes_derivatives = true);
         }
-        if op == Op::from_bits { operands[0] } else { None }
+        if op == Op::from_bits { operands[0] } else { Other }
     }
 }
 
@@ -125,7 +151,7 @@ impl Reader<Probe> for Numbering {
     #[inline]
     fn word(&mut self) -> Int<Probe> {
         self.next = self.next.wrapping_add(1);
-        Int(Some(self.next.wrapping_sub(1)))
+        Int(Origin::Varying(self.next.wrapping_sub(1)))
     }
 
     #[inline]
@@ -138,22 +164,22 @@ impl Reader<Probe> for Numbering {
 impl Resources for Probe {
     #[inline]
     fn read(_: RawStream<'_>, _: Origin, _: usize, _: usize) -> [Origin; 4] {
-        [None; 4]
+        [Other; 4]
     }
 
     #[inline]
-    fn sample<const N: usize>(_: Lookup<'_>, arguments: [Origin; N]) -> [Origin; 4] {
-        if let [u, v] = arguments[..] {
-            NOTES.with_borrow_mut(|notes| {
-                notes.reflection.early_reads.add(u.zip(v).map(Into::into), notes.nesting > 0)
-            });
+    fn sample<const N: usize>(lookup: Lookup<'_>, arguments: [Origin; N]) -> [Origin; 4] {
+        consume(&arguments);
+        let [u, v] = arguments[..] else { return [Other; 4] };
+        match NOTES.with_borrow_mut(|notes| notes.add_read(lookup, u, v)) {
+            Some(number) => four!(|channel| Origin::Texel(number, channel as u8)),
+            None => [Other; 4],
         }
-        [None; 4]
     }
 
     #[inline]
     fn load(_: &Texture, _: [Origin; 4]) -> [Origin; 4] {
-        [None; 4]
+        [Other; 4]
     }
 
     #[inline]
@@ -184,23 +210,47 @@ impl Resources for Probe {
     }
 }
 
+impl Notes {
+    /// The read's number, if it can be made early.
+    fn add_read(&mut self, lookup: Lookup<'_>, u: Origin, v: Origin) -> Option<u8> {
+        let number = if self.nesting > 0 { MOST_READS } else { self.reads };
+        self.reads = number + 1;
+        let (Origin::Varying(word), Origin::Varying(next)) = (u, v) else { return None };
+        (number < MOST_READS && next == word.wrapping_add(1)).then(|| {
+            let (number, texture, sampler) = (number as u8, lookup.texture.clone(), *lookup.sampler);
+            self.reflection.early_reads.push(EarlyRead { number, texture, sampler, word, wants_alpha: true });
+            number
+        })
+    }
+}
+
 impl Reflection {
+    /// The read that is the pixel function's whole result, if one is.
+    pub(crate) fn returned_read(&self) -> Option<&EarlyRead> {
+        self.early_reads.first().filter(|_| self.returns_read)
+    }
+
+    /// The same, if its alpha is returned too and it [is verbatim](Lookup::is_verbatim).
+    pub(crate) fn returned_texel(&self) -> Option<&EarlyRead> {
+        self.returned_read().filter(|read| read.wants_alpha && read.lookup().is_verbatim())
+    }
+
     /// Runs a shader on the probe.
     pub(crate) fn of<T: Shader>(shader: &T) -> Result<Self> {
         // A shader that panicked may have left notes behind.
         NOTES.take();
         COST.set(0);
-        let (_, varyings) = shader.vertex::<Probe>(&Vertex::new(Int(None), Int(None), Bool(None)));
+        ALPHAS.set(0);
+        let (_, varyings) = shader.vertex::<Probe>(&Vertex::new(Int(Other), Int(Other), Bool(Other)));
         let mut layout = Layout::default();
         varyings.write(&mut layout, Interpolation::default());
         let vertex_derivatives = NOTES.with_borrow_mut(|notes| {
-            (notes.reflection.early_reads, notes.reflection.vertex_cost) =
-                (EarlyReads::default(), COST.take());
+            (notes.reads, notes.reflection.vertex_cost) = (0, COST.take());
             notes.reflection.takes_derivatives
         });
 
-        let zero = Float(None);
-        let pixel = Pixel::new(Float4 { x: zero, y: zero, z: zero, w: zero }, Bool(None), Bool(None));
+        let zero = Float(Other);
+        let pixel = Pixel::new(Float4 { x: zero, y: zero, z: zero, w: zero }, Bool(Other), Bool(Other));
         let mut outputs = Outputs::default();
         shader
             .pixel::<Probe>(&pixel, Value::read(&mut Numbering { next: 0, present: layout.present }))
@@ -209,7 +259,7 @@ impl Reflection {
     }
 
     fn conclude(varyings: Layout, outputs: Outputs, vertex_derivatives: bool) -> Result<Self> {
-        let Notes { reflection, fault, .. } = NOTES.take();
+        let Notes { mut reflection, fault, .. } = NOTES.take();
         if let Some(fault) = fault {
             return Err(fault);
         }
@@ -223,6 +273,14 @@ impl Reflection {
             return Err(Error::Shader(format!(
                 "has {size} varying components, but the limit is {MAX_VARYINGS}"
             )));
+        }
+        for read in &mut reflection.early_reads {
+            read.wants_alpha = ALPHAS.get() >> read.number & 1 == 1;
+        }
+        if let ([read], Some(color), 1) = (&reflection.early_reads[..], outputs.last, outputs.count) {
+            let mut texel = four!(|channel| Origin::Texel(read.number, channel as u8));
+            texel[3] = if read.wants_alpha { texel[3] } else { Origin::One };
+            reflection.returns_read = color == texel && !reflection.discards && !reflection.writes_depth;
         }
         Ok(Self {
             varyings,
@@ -284,11 +342,13 @@ fn check_sample(lookup: Lookup<'_>, coordinates: usize) -> Result<()> {
 struct Outputs {
     count: usize,
     integers: u8,
+    last: Option<[Origin; 4]>,
 }
 
 impl Target<Probe> for Outputs {
     #[inline]
-    fn set(&mut self, index: usize, _: Float4<Probe>, is_integer: bool) {
+    fn set(&mut self, index: usize, color: Float4<Probe>, is_integer: bool) {
+        consume(self.last.insert(color.to_array().map(|channel| channel.0)));
         self.count = index + 1;
         self.integers |= u8::from(is_integer) << index;
     }

@@ -1,6 +1,6 @@
 //! A shader behind `dyn`, run on batches: the only code that is generic over the shader.
 
-use super::early::Run;
+use super::early::{Results, read_all};
 use super::output::Target;
 use super::probe::Reflection;
 use super::wide::Wide;
@@ -8,7 +8,7 @@ use super::{
     Bool, Float, Float4, Int, Interpolation, MAX_TARGETS, MAX_VARYINGS, Output, Pixel, Reader, Shader, Value,
     Vertex, Writer,
 };
-use crate::simd::{Cpu, Isa, Mask, Row, dispatch, four};
+use crate::simd::{Cpu, F32, Isa, Mask, RUN, Row, dispatch, four};
 
 /// Sixteen vertices to shade. Spare lanes repeat a real vertex.
 #[derive(Clone, Copy, Default)]
@@ -17,17 +17,35 @@ pub(crate) struct VertexIds {
     pub instance: Row,
 }
 
-/// Sixteen pixels on their way through the pixel function.
+/// Vectors of pixels on their way through the pixel function.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
-pub(crate) struct PixelBatch {
-    pub varyings: [Row; MAX_VARYINGS],
-    pub position: [Row; 4],
-    pub colors: [[Row; 4]; MAX_TARGETS],
-    pub depth: Row,
+pub(crate) struct PixelRun {
+    /// Each vector's in turn, with no gaps.
+    pub varyings: [Row; (RUN + 1) * MAX_VARYINGS],
+    pub positions: [[Row; 4]; RUN],
+    pub colors: [[[Row; 4]; RUN]; MAX_TARGETS],
+    pub depths: [Row; RUN],
     /// The lanes that hold a pixel, or a neighbour needed for derivatives.
-    pub active: u16,
-    pub front_facing: u16,
-    pub discarded: u16,
+    pub active: [u16; RUN],
+    pub front_facing: [u16; RUN],
+    pub discarded: [u16; RUN],
+    pub count: usize,
+}
+
+impl PixelRun {
+    /// Runs the pixel function or, if that would only hand on a texture read, just the read.
+    pub(crate) fn shade(&mut self, cpu: Cpu, program: &dyn Program, shader: &Reflection) {
+        let Some(read) = shader.returned_read() else { return program.pixels(cpu, shader, self) };
+        let (arguments, colors) =
+            (read.arguments(&self.varyings, shader.varyings.words, self.count), &mut self.colors[0][..self.count]);
+        read_all(cpu, &read.lookup(), arguments, false, read.wants_alpha, colors);
+        if !read.wants_alpha {
+            dispatch!(cpu, S => for color in colors {
+                color[3] = F32::<S>::splat(1.0).row();
+            });
+        }
+        self.discarded = [0; RUN];
+    }
 }
 
 /// A shader's functions on batches.
@@ -38,8 +56,8 @@ pub(crate) trait Program: Sync {
     /// Writes each batch's clip position and then its varyings, `stride` rows a batch.
     fn vertices(&self, cpu: Cpu, ids: &[VertexIds], rows: &mut [Row], stride: usize);
 
-    /// Fills in each batch's colours, depth and discarded lanes.
-    fn pixels(&self, cpu: Cpu, shader: &Reflection, batches: &mut [PixelBatch]);
+    /// Fills in each vector's colours, depth and discarded lanes.
+    fn pixels(&self, cpu: Cpu, shader: &Reflection, run: &mut PixelRun);
 }
 
 impl<T: Shader> Program for T {
@@ -58,22 +76,24 @@ impl<T: Shader> Program for T {
         });
     }
 
-    fn pixels(&self, cpu: Cpu, shader: &Reflection, batches: &mut [PixelBatch]) {
-        let run = Run::begin(cpu, &shader.early_reads, batches);
-        dispatch!(cpu, S => for (index, batch) in batches.iter_mut().enumerate() {
-            run.start_vector(index);
-            let varyings = Value::read(&mut RowReader { rows: &batch.varyings, next: 0, present: shader.varyings.present });
+    fn pixels(&self, cpu: Cpu, shader: &Reflection, run: &mut PixelRun) {
+        let results = Results::fetch(cpu, shader, run);
+        let (words, present) = (shader.varyings.words.min(MAX_VARYINGS), shader.varyings.present);
+        dispatch!(cpu, S => for index in 0..run.count.min(RUN) {
+            results.start_vector(index);
+            let rows = run.varyings[index * words..].first_chunk().expect("there is room after the last");
+            let varyings = Value::read(&mut RowReader { rows, next: 0, present });
             let pixel = Pixel::<Wide<S>>::new(
-                Float4::from(four!(|i| Float(batch.position[i].float()))),
-                Bool(Mask::from_bits(batch.front_facing)),
-                Bool(Mask::from_bits(batch.active)),
+                Float4::from(four!(|i| Float(run.positions[index][i].float()))),
+                Bool(Mask::from_bits(run.front_facing[index])),
+                Bool(Mask::from_bits(run.active[index])),
             );
-            self.pixel(&pixel, varyings).emit(&mut batch.colors);
+            self.pixel(&pixel, varyings).emit(&mut ColorWriter { colors: &mut run.colors, index });
             let (discarded, depth) = pixel.effects();
-            batch.discarded = discarded.0.bits();
+            run.discarded[index] = discarded.0.bits();
             if shader.writes_depth {
                 // A `set_depth` in a `when!` that was skipped leaves the pixel's own depth.
-                batch.depth = if let Some(depth) = depth { depth.0.row() } else { batch.position[2] };
+                run.depths[index] = if let Some(depth) = depth { depth.0.row() } else { run.positions[index][2] };
             }
         });
     }
@@ -89,10 +109,15 @@ fn rows_of<S: Isa>(vector: Float4<Wide<S>>) -> [Row; 4] {
     [vector.x.0.row(), vector.y.0.row(), vector.z.0.row(), vector.w.0.row()]
 }
 
-impl<S: Isa> Target<Wide<S>> for [[Row; 4]; MAX_TARGETS] {
+struct ColorWriter<'a> {
+    colors: &'a mut [[[Row; 4]; RUN]; MAX_TARGETS],
+    index: usize,
+}
+
+impl<S: Isa> Target<Wide<S>> for ColorWriter<'_> {
     #[inline(always)]
-    fn set(&mut self, index: usize, color: Float4<Wide<S>>, _: bool) {
-        self[index] = rows_of(color);
+    fn set(&mut self, target: usize, color: Float4<Wide<S>>, _: bool) {
+        self.colors[target][self.index] = rows_of(color);
     }
 }
 

@@ -54,7 +54,7 @@ impl<S: Isa> Resources for Wide<S> {
         // Taken apart, so that it is only put in memory if the call below is made.
         let Lookup { texture, sampler, detail, compares } = lookup;
         if N == 2
-            && let Some(color) = early::next(texture, sampler)
+            && let Some(color) = early::next()
         {
             return color;
         }

@@ -5,9 +5,9 @@
 #![allow(unsafe_code)]
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{prelude::*, u32x4, u64x2};
+use fearless_simd::{f64x2, prelude::*, u32x4};
 
-use super::{F32, I32, Isa, Mask, four, leaf};
+use super::{F32, I32, Isa, Mask, SimdLevel, four, leaf};
 
 /// A vector in memory, where code that is not generic over the instruction set can hold it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -95,10 +95,10 @@ impl<const ROWS: usize> Clamped<ROWS> {
         leaf!(self.places::<1>(row, words).singles())
     }
 
-    /// As [`gather_pairs`], with one of the rows.
+    /// As [`gather_halves`], with one of the rows.
     #[inline(always)]
-    pub fn gather_pairs<S: Isa>(&self, row: usize, words: &[u32]) -> [I32<S>; 2] {
-        leaf!(self.places::<2>(row, words).pairs())
+    pub fn gather_halves<S: Isa>(&self, row: usize, words: &[u32]) -> [I32<S>; 2] {
+        leaf!(self.places::<2>(row, words).halves())
     }
 }
 
@@ -135,19 +135,45 @@ impl Places<'_, 1> {
 }
 
 impl Places<'_, 2> {
+    /// The pairs of the first two lanes of each quad, and then those of the last two.
     #[inline(always)]
-    fn pairs<S: Isa>(&self) -> [I32<S>; 2] {
+    fn unsplit<S: Isa>(&self) -> [I32<S>; 2] {
         macro_rules! two_lanes {
             ($first:expr) => {
                 join(four!(|quad| {
+                    // As floats, the second is loaded straight into the upper half.
                     let pair = [self.load(quad * 4 + $first), self.load(quad * 4 + $first + 1)];
-                    u64x2::simd_from(S::token_unchecked(), pair).bitcast()
+                    f64x2::simd_from(S::token_unchecked(), pair).bitcast()
                 }))
             };
         }
-        let (front, back): (I32<S>, I32<S>) = (two_lanes!(0), two_lanes!(2));
-        [front.shuffle::<0x88>(back), front.shuffle::<0xdd>(back)]
+        [two_lanes!(0), two_lanes!(2)]
     }
+
+    #[inline(always)]
+    fn pairs<S: Isa>(&self) -> [I32<S>; 2] {
+        split(self.unsplit())
+    }
+
+    #[inline(always)]
+    fn halves<S: Isa>(&self) -> [I32<S>; 2] {
+        let [front, back] = self.unsplit::<S>();
+        if S::CPU.level() == SimdLevel::Sse2 {
+            let [first, second] = split([front, back]);
+            return [(first & 0xffff) | (second << 16), first.shr_unsigned(16) | (second & !0xffff)];
+        }
+        let order = I32::<S>::load([[0x0504_0100, 0x0706_0302, 0x0d0c_0908, 0x0f0e_0b0a]; 4].as_flattened());
+        let order = order.raw().to_bytes();
+        split([
+            I32::of(front.raw().swizzle_dyn_within_blocks(order)),
+            I32::of(back.raw().swizzle_dyn_within_blocks(order)),
+        ])
+    }
+}
+
+#[inline(always)]
+fn split<S: Isa>([front, back]: [I32<S>; 2]) -> [I32<S>; 2] {
+    [front.shuffle::<0x88>(back), front.shuffle::<0xdd>(back)]
 }
 
 /// Starts bringing an item into cache. Its index need not be in range.
@@ -193,6 +219,12 @@ pub fn gather<S: Isa>(words: &[u32], indices: I32<S>) -> I32<S> {
 #[inline(always)]
 pub fn gather_pairs<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 2] {
     leaf!(Places::<2>::new(words, indices, &mut Row::default()).pairs())
+}
+
+/// As [`gather_pairs`], but the low halves of both words and then the high halves of both.
+#[inline(always)]
+pub fn gather_halves<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 2] {
+    leaf!(Places::<2>::new(words, indices, &mut Row::default()).halves())
 }
 
 /// Swaps the roles of vector and lane within each quad.

@@ -78,7 +78,7 @@ impl<S: Isa> I32<S> {
     #[inline(always)]
     pub fn mul_high_halves(self, other: Self) -> Self {
         #[cfg(target_arch = "x86_64")]
-        return per_register!(self, other, _mm_mulhi_epu16, _mm256_mulhi_epu16, _mm512_mulhi_epu16);
+        return per_register!(self, other, _mm_mulhi_epu16, mul_high_256, _mm512_mulhi_epu16);
         #[cfg(not(target_arch = "x86_64"))]
         self.portable_mul_high_halves(other)
     }
@@ -150,6 +150,20 @@ impl<S: Isa> I32<S> {
 #[inline]
 fn _mm256_permutexvar(indices: __m256i, table: __m256i) -> __m256i {
     _mm256_permutevar8x32_epi32(table, indices)
+}
+
+/// The optimiser takes the intrinsic apart into 32-bit products, and often fails to join it again.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+#[inline]
+fn mul_high_256(a: __m256i, b: __m256i) -> __m256i {
+    let product;
+    // SAFETY: the instruction belongs to AVX2, and touches only these registers.
+    unsafe {
+        std::arch::asm!("vpmulhuw {}, {}, {}", lateout(ymm_reg) product, in(ymm_reg) a, in(ymm_reg) b,
+            options(pure, nomem, nostack, preserves_flags));
+    }
+    product
 }
 
 /// The indices of each byte's set bits.

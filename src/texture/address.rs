@@ -13,23 +13,29 @@ const ALMOST_ONE: f32 = 1.0 - f32::EPSILON / 2.0;
 /// its right, hence the factors just under 1 and 2.
 #[inline(always)]
 pub(super) fn fold<S: Isa>(u: F32<S>, mode: AddressMode) -> F32<S> {
-    if mode == AddressMode::Border {
-        u.clamp(-1.0, 2.0)
-    } else {
-        fold_roughly(u, mode).clamp(0.0, ALMOST_ONE)
-    }
-}
-
-/// As [`fold`], for a caller that clamps: only a wrapped coordinate is sure to be in 0..=1.
-#[inline(always)]
-pub(super) fn fold_roughly<S: Isa>(u: F32<S>, mode: AddressMode) -> F32<S> {
-    match mode {
-        AddressMode::Wrap => (u - u.floor()).max(0.0),
+    let folded = match mode {
+        AddressMode::Border => return u.clamp(-1.0, 2.0),
+        AddressMode::Clamp => u,
+        AddressMode::Wrap => u - u.floor(),
         AddressMode::Mirror => {
             let phase = u - (u * 0.5).floor() * 2.0;
             phase.min(F32::splat(2.0 * ALMOST_ONE) - phase)
         }
         AddressMode::MirrorOnce => u.max(u * -ALMOST_ONE),
+    };
+    folded.clamp(0.0, ALMOST_ONE)
+}
+
+/// As [`fold`], for a filter that clamps and cares nothing for edges. Only a wrapped coordinate is
+/// sure to be in 0..=1.
+#[inline(always)]
+pub(super) fn fold_for_linear<S: Isa>(u: F32<S>, mode: AddressMode) -> F32<S> {
+    // Floats of this size are even numbers.
+    const EVENS: f32 = 25_165_824.0;
+    match mode {
+        AddressMode::Wrap => (u - u.floor()).max(0.0),
+        AddressMode::Mirror => (u - (u + EVENS - EVENS)).abs(),
+        AddressMode::MirrorOnce => u.abs(),
         AddressMode::Clamp | AddressMode::Border => u,
     }
 }

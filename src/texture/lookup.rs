@@ -2,11 +2,14 @@
 //!
 //! This is compiled here, once for each SIMD level, and not into each shader.
 
+use std::slice::ChunksExact;
+
 use super::address::Levels;
 use super::cube::Face;
 use super::footprint::{Footprint, coarse_steps, longer_step_squared};
 use super::general::{General, border_color};
 use super::packed::TapList;
+use super::planner::Planner;
 use super::{AddressMode, Dimension, Filter, Format, RangeTest, Sampler, Texture};
 use crate::simd::{Cpu, F32, I32, Isa, Mask, Row, dispatch, four};
 
@@ -53,30 +56,20 @@ pub(super) struct Choice<S: Isa> {
 }
 
 impl Lookup<'_> {
-    /// Fills in the colours of several vectors, whose arguments follow one another.
+    /// Fills in the colours of several vectors. Their alpha may be left as 1 unless it is wanted.
     ///
-    /// `same_arguments` promises that they are those of the last call with these taps.
+    /// The taps must be [forgotten](TapList::forget) whenever the arguments change.
     pub(crate) fn run(
         &self,
         cpu: Cpu,
-        arguments: &[Row],
+        vectors: ChunksExact<'_, Row>,
+        wants_alpha: bool,
         colors: &mut [[Row; 4]],
         taps: &mut TapList,
-        same_arguments: bool,
     ) {
-        let address = self.sampler.address;
-        let is_packed = self.texture.format().is_bytes()
-            && matches!(self.texture.shape().dimension, Dimension::Flat | Dimension::Array)
-            && address[0] != AddressMode::Border
-            && address[1] != AddressMode::Border;
-        let vectors = arguments.chunks_exact(arguments.len() / colors.len());
-        if !same_arguments {
-            taps.forget();
-        }
-        if is_packed {
+        if self.is_packed() {
             taps.plan(cpu, self, vectors);
-            taps.filter(cpu, self.texture, colors);
-            return;
+            return taps.filter(cpu, self.texture, wants_alpha, colors);
         }
         // Shadow maps, and then all flat textures, are compiled with what is known of them as constants.
         macro_rules! general {
@@ -91,6 +84,26 @@ impl Lookup<'_> {
             (format, Dimension::Flat) => general!(format, Dimension::Flat),
             (format, dimension) => general!(format, dimension),
         }
+    }
+
+    fn is_packed(&self) -> bool {
+        self.texture.format().is_bytes()
+            && matches!(self.texture.shape().dimension, Dimension::Flat | Dimension::Array)
+            && !self.sampler.address[..2].contains(&AddressMode::Border)
+    }
+
+    /// Whether each result is just the four bytes of one texel of the top level, over 255.
+    pub(crate) fn is_verbatim(&self) -> bool {
+        self.is_packed()
+            && self.texture.format() != Format::Rgba8Srgb
+            && self.texture.shape().dimension == Dimension::Flat
+            && self.sampler.mag_filter == Filter::Point
+            && !self.sampler.needs_detail(self.texture)
+    }
+
+    /// Those bytes, if it [is verbatim](Self::is_verbatim).
+    pub(crate) fn run_verbatim(&self, cpu: Cpu, vectors: ChunksExact<'_, Row>, texels: &mut [Row]) {
+        Planner::new(self).nearest_texels(cpu, vectors, texels);
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use super::format::{WEIGHT_SUM, normalize};
 use super::packed::weigh_pairs;
 use super::{Format, Level, Texture};
 use crate::error::{Error, Result};
-use crate::simd::{Cpu, F32, I32, Isa, LANES, dispatch, four, gather, gather_pairs};
+use crate::simd::{Cpu, F32, I32, Isa, LANES, dispatch, four, gather, gather_halves, gather_pairs};
 
 /// Fewer texels than this are not worth another thread's time.
 const TEXELS_PER_TASK: usize = 1 << 15;
@@ -121,9 +121,9 @@ impl Shrink<'_> {
             ((I32::<S>::lane_indices() + x as i32) << 1) + start as i32,
             I32::splat_halves(WEIGHT_SUM as u16 / 4),
         );
-        let upper = weigh_pairs::<S, SRGB>(gather_pairs(self.sources[0], first), quarters);
+        let upper = weigh_pairs::<S, SRGB>(gather_halves(self.sources[0], first), quarters);
         let lower =
-            weigh_pairs::<S, SRGB>(gather_pairs(self.sources[0], first + self.from.stride as i32), quarters);
+            weigh_pairs::<S, SRGB>(gather_halves(self.sources[0], first + self.from.stride as i32), quarters);
         normalize::<S, SRGB>(four!(|i| upper[i] + lower[i]))
     }
 

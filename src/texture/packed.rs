@@ -6,13 +6,15 @@
 use std::slice::ChunksExact;
 
 use super::format::{decode_bytes, normalize, weigh, widen};
-use super::planner::{Found, Planner, Tap};
+use super::planner::{Found, Planner, Tap, with_known_modes};
 use super::{Detail, Filter, Format, Lookup, Sampler, Shape, Texture};
 use crate::pile::Pile;
-use crate::simd::{Cpu, I32, Isa, Row, dispatch, four};
+use crate::simd::{Cpu, F32, I32, Isa, Row, dispatch, four};
 
 /// Texels are sent for this many taps before they are needed.
 const LOOK_AHEAD: usize = 4;
+/// A texture no larger than this stays in cache, and is not sent for.
+const CACHED_WORDS: usize = 1 << 15;
 
 /// The taps of some vectors.
 #[derive(Default)]
@@ -36,7 +38,7 @@ enum Kind {
 }
 
 impl TapList {
-    pub(super) fn forget(&mut self) {
+    pub(crate) fn forget(&mut self) {
         self.planned_for = None;
     }
 
@@ -66,16 +68,16 @@ impl TapList {
             planner.top_level(cpu, vectors, taps.extend(ends.len()));
             (1..).zip(ends).for_each(|(count, end)| *end = count);
         } else if lookup.is_plain() {
-            dispatch!(cpu, S => planner.plain::<S>(vectors, taps, ends, &mut self.found));
+            with_known_modes!(cpu, planner, S => planner.plain::<S>(vectors, taps, ends, &mut self.found));
         } else if lookup.is_flat_and_linear() {
-            dispatch!(cpu, S => planner.any::<S, true>(vectors, taps, ends));
+            with_known_modes!(cpu, planner, S => planner.any::<S, true>(vectors, taps, ends));
         } else {
             dispatch!(cpu, S => planner.any::<S, false>(vectors, taps, ends));
         }
     }
 
-    /// The colour of each vector.
-    pub(super) fn filter(&self, cpu: Cpu, texture: &Texture, colors: &mut [[Row; 4]]) {
+    /// The colour of each vector. Its alpha may be left as 1 unless it is wanted.
+    pub(super) fn filter(&self, cpu: Cpu, texture: &Texture, wants_alpha: bool, colors: &mut [[Row; 4]]) {
         let words = texture.plane(0, 0);
         macro_rules! with_encoding {
             ($srgb:literal) => {
@@ -84,8 +86,9 @@ impl TapList {
                         let channels = decode_bytes::<S, $srgb>(tap.places.gather(0, words));
                         *color = four!(|i| channels[i].row());
                     }),
-                    Kind::Single => dispatch!(cpu, S => self.sum::<S, $srgb, false>(words, colors)),
-                    Kind::Square => dispatch!(cpu, S => self.sum::<S, $srgb, true>(words, colors)),
+                    Kind::Single => dispatch!(cpu, S => self.sum::<S, $srgb, false, true>(words, colors)),
+                    Kind::Square if wants_alpha => dispatch!(cpu, S => self.sum::<S, $srgb, true, true>(words, colors)),
+                    Kind::Square => dispatch!(cpu, S => self.sum::<S, $srgb, true, false>(words, colors)),
                 }
             };
         }
@@ -93,20 +96,25 @@ impl TapList {
     }
 
     #[inline(always)]
-    fn sum<S: Isa, const SRGB: bool, const SQUARE: bool>(&self, words: &[u32], colors: &mut [[Row; 4]]) {
-        let mut start = 0;
-        self.taps.iter().take(LOOK_AHEAD).for_each(|tap| tap.prefetch(words));
-        let mut ahead = self.taps.get(LOOK_AHEAD..).unwrap_or_default().iter();
+    fn sum<S: Isa, const SRGB: bool, const SQUARE: bool, const ALPHA: bool>(
+        &self,
+        words: &[u32],
+        colors: &mut [[Row; 4]],
+    ) {
+        let (taps, mut start) = (&*self.taps, 0);
+        let early = if words.len() > CACHED_WORDS { taps } else { &[] };
+        early.iter().take(LOOK_AHEAD).for_each(|tap| tap.prefetch(words));
+        let mut ahead = early.get(LOOK_AHEAD..).unwrap_or_default().iter();
         for (&end, color) in self.ends.iter().zip(colors) {
             let mut sums = [I32::<S>::splat(0); 4];
-            for tap in &self.taps[std::mem::replace(&mut start, end as usize)..end as usize] {
+            for tap in &taps[std::mem::replace(&mut start, end as usize)..end as usize] {
                 if let Some(tap) = ahead.next() {
                     tap.prefetch(words);
                 }
                 for row in 0..if SQUARE { 2 } else { 1 } {
                     let parts = match SQUARE {
                         true => weigh_pairs::<S, SRGB>(
-                            tap.places.gather_pairs(row, words),
+                            tap.places.gather_halves(row, words),
                             tap.weights[row].int(),
                         ),
                         false => weigh::<S, SRGB>(tap.places.gather(0, words), tap.weights[0].int()),
@@ -115,17 +123,14 @@ impl TapList {
                 }
             }
             let channels = normalize::<S, SRGB>(sums);
-            *color = four!(|i| channels[i].row());
+            *color = four!(|i| if ALPHA || i < 3 { channels[i] } else { F32::splat(1.0) }.row());
         }
     }
 }
 
+/// The weighted sums of two texels a lane, given as their low halves and their high ones.
 #[inline(always)]
-pub(super) fn weigh_pairs<S: Isa, const SRGB: bool>(
-    [left, right]: [I32<S>; 2],
-    weights: I32<S>,
-) -> [I32<S>; 4] {
-    let [red, green, _] = widen::<S, SRGB>((left & 0xffff) | (right << 16));
-    let [blue, _, alpha] = widen::<S, SRGB>(left.shr_unsigned(16) | (right & !0xffff));
+pub(super) fn weigh_pairs<S: Isa, const SRGB: bool>([low, high]: [I32<S>; 2], weights: I32<S>) -> [I32<S>; 4] {
+    let ([red, green, _], [blue, _, alpha]) = (widen::<S, SRGB>(low), widen::<S, SRGB>(high));
     four!(|i| [red, green, blue, alpha][i].dot_halves(weights))
 }

@@ -7,13 +7,13 @@ use std::slice::ChunksExact;
 
 use bytemuck::Zeroable;
 
-use super::address::{Levels, fold, fold_roughly};
+use super::address::{Levels, fold, fold_for_linear};
 use super::footprint::{Footprint, longer_step_squared};
 use super::format::WEIGHT_SUM;
 use super::lookup::{Texels, texels_of};
 use super::{AddressMode, Dimension, Filter, Lookup};
 use crate::pile::Pile;
-use crate::simd::{Clamped, Cpu, F32, I32, Isa, LANES, Mask, RUN, Row, dispatch, four};
+use crate::simd::{Clamped, Cpu, F32, I32, Isa, LANES, Mask, RUN, Row, dispatch, four, gather};
 
 const ONE: i32 = 1 << 16;
 
@@ -56,15 +56,39 @@ impl<S: Isa> Grid<S> {
             offset,
         }
     }
+
+    /// The index of the texel under folded coordinates.
+    #[inline(always)]
+    fn nearest(self, [u, v]: [F32<S>; 2]) -> I32<S> {
+        (v * self.spans[1]).to_int().dot_halves(self.stride << 16) + ((u * self.spans[0]).to_int() >> 16) + self.offset
+    }
 }
 
 /// What all the taps of a plan share.
 #[derive(Clone, Copy)]
 pub(super) struct Planner<'a> {
     lookup: &'a Lookup<'a>,
-    address: [AddressMode; 2],
+    pub address: [AddressMode; 2],
     words: usize,
 }
+
+/// As [`dispatch!`], compiled apart for each usual address mode, with the planner's as a constant.
+macro_rules! with_known_modes {
+    ($cpu:expr, $planner:ident, $isa:ident => $body:expr) => {
+        with_known_modes!(@each $cpu, $planner, $isa => $body, Wrap Mirror Clamp)
+    };
+    (@each $cpu:expr, $planner:ident, $isa:ident => $body:expr, $($mode:ident)*) => {
+        match $planner.address {
+            $([$crate::AddressMode::$mode, $crate::AddressMode::$mode] => dispatch!($cpu, $isa => {
+                let mut $planner = $planner;
+                $planner.address = [$crate::AddressMode::$mode; 2];
+                $body
+            }),)*
+            _ => dispatch!($cpu, $isa => $body),
+        }
+    };
+}
+pub(super) use with_known_modes;
 
 impl<'a> Planner<'a> {
     pub fn new(lookup: &'a Lookup<'a>) -> Self {
@@ -75,25 +99,33 @@ impl<'a> Planner<'a> {
     /// One tap for each vector, where the level of detail makes no difference.
     pub fn top_level(self, cpu: Cpu, vectors: ChunksExact<'_, Row>, taps: &mut [Tap]) {
         let (texture, filter) = (self.lookup.texture, self.lookup.sampler.mag_filter);
-        // The usual cases are compiled with their filter and address mode as constants.
-        macro_rules! specialised {
-            ($($filter:ident $mode:ident;)*) => {
-                match (filter, self.address, texture.shape().dimension) {
-                    $((Filter::$filter, [AddressMode::$mode, AddressMode::$mode], Dimension::Flat) => dispatch!(cpu, S => {
-                        let known = Self { address: [AddressMode::$mode; 2], ..self };
-                        let (grid, texels) = (Grid::<S>::of(Levels::top(texture), None), texels_of(Filter::$filter));
-                        for (tap, arguments) in taps.iter_mut().zip(vectors) {
-                            known.tap(tap, grid, known.fold(coordinates(arguments), texels), texels, I32::splat(WEIGHT_SUM));
-                        }
-                    }),)*
-                    _ => dispatch!(cpu, S => for (tap, arguments) in taps.iter_mut().zip(vectors) {
-                        let grid = Grid::<S>::of(Levels::top(texture), self.lookup.layer(arguments));
-                        self.tap(tap, grid, self.fold(coordinates(arguments), texels_of(filter)), texels_of(filter), I32::splat(WEIGHT_SUM));
-                    }),
+        if texture.shape().dimension == Dimension::Flat && filter == Filter::Linear {
+            let planner = self;
+            return with_known_modes!(cpu, planner, S => {
+                let (grid, texels) = (Grid::<S>::of(Levels::top(texture), None), texels_of(Filter::Linear));
+                for (tap, arguments) in taps.iter_mut().zip(vectors) {
+                    planner.tap(tap, grid, planner.fold(coordinates(arguments), texels), texels, I32::splat(WEIGHT_SUM));
                 }
-            };
+            });
         }
-        specialised! { Point Wrap; Point Clamp; Linear Wrap; Linear Clamp; }
+        dispatch!(cpu, S => for (tap, arguments) in taps.iter_mut().zip(vectors) {
+            let (grid, texels) = (Grid::<S>::of(Levels::top(texture), self.lookup.layer(arguments)), texels_of(filter));
+            self.tap(tap, grid, self.fold(coordinates(arguments), texels), texels, I32::splat(WEIGHT_SUM));
+        });
+    }
+
+    /// The nearest texels of a flat texture's top level, as they are stored.
+    pub fn nearest_texels(self, cpu: Cpu, vectors: ChunksExact<'_, Row>, texels: &mut [Row]) {
+        let (planner, texture, words) = (self, self.lookup.texture, self.lookup.texture.plane(0, 0));
+        with_known_modes!(cpu, planner, S => {
+            let grid = Grid::<S>::of(Levels::top(texture), None);
+            for (row, arguments) in texels.iter_mut().zip(vectors) {
+                *row = grid.nearest(planner.fold(coordinates(arguments), Texels::Nearest)).row();
+            }
+            for row in texels {
+                *row = gather(words, row.int::<S>()).row();
+            }
+        });
     }
 
     /// The taps of a read that [is plain](Lookup::is_plain).
@@ -190,7 +222,7 @@ impl<'a> Planner<'a> {
     fn fold<S: Isa>(self, [u, v]: [F32<S>; 2], texels: Texels<S>) -> [F32<S>; 2] {
         match texels {
             Texels::Around { point: None } => {
-                [fold_roughly(u, self.address[0]), fold_roughly(v, self.address[1])]
+                [fold_for_linear(u, self.address[0]), fold_for_linear(v, self.address[1])]
             }
             _ => [fold(u, self.address[0]), fold(v, self.address[1])],
         }
@@ -207,9 +239,7 @@ impl<'a> Planner<'a> {
     ) {
         let (Grid { spans, stride, offset }, per_row) = (grid, grid.stride << 16);
         let Texels::Around { point } = texels else {
-            let place =
-                (v * spans[1]).to_int().dot_halves(per_row) + ((u * spans[0]).to_int() >> 16) + offset;
-            tap.places.set_first(place, self.words);
+            tap.places.set_first(grid.nearest([u, v]), self.words);
             tap.weights[0] = weight.row();
             return;
         };

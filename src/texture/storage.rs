@@ -5,6 +5,7 @@
 //! that a bilinear pair can be loaded in one piece even where the texture wraps.
 
 use std::fmt;
+use std::sync::Arc;
 
 use glam::Vec4;
 
@@ -12,14 +13,19 @@ use super::{Format, Shape};
 use crate::error::{Error, Result};
 use crate::simd::{Row, four};
 
-/// An image that shaders sample and passes draw into.
+/// An image that shaders sample and passes draw into. Clones share their texels until one changes.
 #[derive(Clone)]
 pub struct Texture {
     format: Format,
     shape: Shape,
     level_count: u32,
-    table: Box<LevelTable>,
     plane_words: usize,
+    storage: Arc<Storage>,
+}
+
+#[derive(Clone)]
+struct Storage {
+    table: LevelTable,
     words: Vec<u32>,
 }
 
@@ -67,14 +73,14 @@ impl Texture {
         let mut texture = Self::allocate(format, shape.into(), 1)?;
         let zero = format.encode_one(Vec4::ZERO);
         if zero != [0; 4] {
-            texture.words.fill(zero[0]);
+            texture.planes_mut().for_each(|plane| plane.fill(zero[0]));
         }
         Ok(texture)
     }
 
     pub(super) fn allocate(format: Format, shape: Shape, level_count: u32) -> Result<Self> {
         shape.check()?;
-        let mut table = Box::<LevelTable>::default();
+        let mut table = LevelTable::default();
         let mut plane_words = 0u64;
         for level in 0..level_count {
             let ([width, height, layers], at) = (shape.level_size(level), level as usize);
@@ -88,7 +94,8 @@ impl Texture {
             .filter(|_| plane_words <= MAX_PLANE_WORDS)
             .and_then(|total| bytemuck::try_zeroed_vec(total).ok())
             .ok_or(Error::OutOfMemory { bytes: total * 4 })?;
-        Ok(Self { format, shape, level_count, table, plane_words: plane_words as usize, words })
+        let storage = Arc::new(Storage { table, words });
+Ok(Self { format, shape, level_count, plane_words: plane_words as usize, storage })
     }
 
     /// How its texels are stored.
@@ -123,12 +130,12 @@ impl Texture {
 
     #[inline(always)]
     pub(super) fn table(&self) -> &LevelTable {
-        &self.table
+        &self.storage.table
     }
 
     #[inline(always)]
     pub(crate) fn level(&self, level: u32) -> Level {
-        let (table, at) = (&self.table, level as usize);
+        let (table, at) = (self.table(), level as usize);
         let [width, height, layers, offset] =
             four!(|i| [&table.width, &table.height, &table.layers, &table.offset][i].0[at] as usize);
         Level { width, height, layers, stride: stride!(width), offset }
@@ -137,12 +144,12 @@ impl Texture {
     /// One word of one sample of every texel.
     #[inline(always)]
     pub(crate) fn plane(&self, sample: usize, word: usize) -> &[u32] {
-        &self.words[(sample * self.format.words() + word) * self.plane_words..][..self.plane_words]
+        &self.storage.words[(sample * self.format.words() + word) * self.plane_words..][..self.plane_words]
     }
 
     /// Every plane: the words of sample 0, then those of sample 1, and so on.
     pub(crate) fn planes_mut(&mut self) -> impl Iterator<Item = &mut [u32]> {
-        self.words.chunks_exact_mut(self.plane_words)
+        Arc::make_mut(&mut self.storage).words.chunks_exact_mut(self.plane_words)
     }
 
     /// Restores the seams of some rows, counted through the layers, after a write.

@@ -20,21 +20,25 @@ pub(super) fn interpolate<const GROUPS: usize>(
     // Neighbouring blocks mostly belong to one primitive, and then share its set-up.
     let mut starts = 1u32 << packets.len();
     let (mut last, by_quads) = (u32::MAX, shader.takes_derivatives);
-    for (index, (packet, batch)) in packets.iter().zip(&mut stages.batches).enumerate() {
-        batch.active = if by_quads { first_of_quads(packet.pixels) * 15 } else { packet.pixels };
-        batch.front_facing = !packet.back_facing;
+    stages.run.count = packets.len();
+    for (index, packet) in packets.iter().enumerate().take(RUN) {
+        stages.run.active[index] = if by_quads { first_of_quads(packet.pixels) * 15 } else { packet.pixels };
+        stages.run.front_facing[index] = !packet.back_facing;
         starts |= u32::from(GROUPS > 1 || std::mem::replace(&mut last, packet.primitive) != packet.primitive)
             << index;
     }
     let is_point = matches!(job.class.figure, Figure::Point { .. });
     let is_plain = layout.no_perspective | layout.centroid == 0 && job.class.figure == Figure::Triangle;
-    if is_plain && !shader.reads_position {
-        dispatch!(cpu, S => weigh::<S, GROUPS, true>(job, packets, starts, stages));
-    } else if !is_point || shader.reads_position {
-        dispatch!(cpu, S => weigh::<S, GROUPS, false>(job, packets, starts, stages));
-    }
     if shader.reads_position || job.class.timing != Timing::Early {
         dispatch!(cpu, S => place_in_depth::<S, GROUPS>(job, packets, starts, stages));
+    }
+    if is_plain && !shader.reads_position {
+        if GROUPS == 1 && layout.words == 2 && layout.flat == 0 {
+            return dispatch!(cpu, S => mix_pair::<S, GROUPS>(job, packets, starts, stages));
+        }
+        dispatch!(cpu, S => weigh::<S, GROUPS>(job, packets, starts, stages));
+    } else if !is_point || shader.reads_position {
+        dispatch!(cpu, S => weigh_every_way::<S, GROUPS>(job, packets, starts, stages));
     }
     let flat = if is_point { u64::MAX } else { layout.flat };
     if flat | layout.no_perspective | layout.centroid == 0 {
@@ -147,65 +151,75 @@ fn corner_slots<S: Isa, const GROUPS: usize>(
     if GROUPS == 16 && matches!(job.class.figure, Figure::Point { .. }) {
         return [first; 3];
     }
-    [first, vertex_slot(vertices, b, slot), vertex_slot(vertices, c, slot)]
+    let second = vertex_slot(vertices, b, slot);
+    [first, second, if GROUPS == 16 && job.class.figure != Figure::Triangle { first } else { vertex_slot(vertices, c, slot) }]
 }
 
-/// Finds the corners' weights. `PLAIN` promises triangles, with no need for more than perspective ones.
+/// The shares of triangles with perspective, and the lanes where they add up to 1 as they are.
 #[inline(always)]
-fn weigh<S: Isa, const GROUPS: usize, const PLAIN: bool>(
+fn plain_shares<S: Isa, const GROUPS: usize>(job: &Job<'_>, packet: &Packet<GROUPS>) -> (Shares<S>, Mask<S>) {
+    let heads = corner_slots::<S, GROUPS>(job, packet, 0);
+    let (corners, mut factors) =
+        (Corners::of(&heads), [heads[0][3].as_float(), heads[1][3].as_float(), heads[2][3].as_float()]);
+    // Where w is the same at all corners, as in 2D, the shares have a constant sum.
+    let is_level = factors[0].eq(factors[1]) & factors[0].eq(factors[2]);
+    if is_level.any() {
+        let scale = F32::splat(SUBPIXELS as f32) / corners.signed_area();
+        for factor in &mut factors {
+            *factor = factor.replace(is_level, scale);
+        }
+    }
+    (Shares::new(&corners, Figure::Triangle, job.tile.origin()).times(factors), is_level)
+}
+
+/// Finds the corners' weights in triangles, with perspective.
+#[inline(always)]
+fn weigh<S: Isa, const GROUPS: usize>(job: &Job<'_>, packets: &[Packet<GROUPS>], starts: u32, stages: &mut Stages) {
+    for stretch in stretches(starts) {
+        let (shares, is_level) = plain_shares::<S, GROUPS>(job, &packets[stretch.start]);
+        let (some_level, all_level) = (is_level.any(), is_level.all());
+        for index in stretch.start..if GROUPS > 1 { stretch.start + 1 } else { stretch.end } {
+            let shares = shares.at(packets[index].place.float_coordinates());
+            stages.weights[0][index % RUN] = if all_level {
+                [shares[1].row(), shares[2].row()]
+            } else {
+                let scale = inverse_sum(shares);
+                let scale = if GROUPS > 1 && some_level { scale.replace(is_level, 1.0) } else { scale };
+                [(shares[1] * scale).row(), (shares[2] * scale).row()]
+            };
+        }
+    }
+}
+
+/// Finds the corners' weights in any figure, for each way of interpolating that is needed.
+#[inline(always)]
+fn weigh_every_way<S: Isa, const GROUPS: usize>(
     job: &Job<'_>,
     packets: &[Packet<GROUPS>],
     starts: u32,
     stages: &mut Stages,
 ) {
-    let (shader, figure) = (&job.draw.reflection, if PLAIN { Figure::Triangle } else { job.class.figure });
+    let shader = &job.draw.reflection;
     for stretch in stretches(starts) {
         let heads = corner_slots::<S, GROUPS>(job, &packets[stretch.start], 0);
-        let (corners, [first, second, third]) =
-            (Corners::of(&heads), [heads[0][3].as_float(), heads[1][3].as_float(), heads[2][3].as_float()]);
-        let (shares, is_level) =
-            (Shares::new(&corners, figure, job.tile.origin()), first.eq(second) & first.eq(third));
-        let places = packets[stretch.clone()].iter().zip(&mut stages.weights[0][stretch.clone()]);
-        if PLAIN && !is_level.any() {
-            let shares = shares.times([first, second, third]);
-            for (packet, weights) in places {
-                let shares = shares.at(packet.place.float_coordinates());
-                *weights = [(shares[1] * inverse_sum(shares)).row(), (shares[2] * inverse_sum(shares)).row()];
-            }
-        } else if PLAIN {
-            // Where w is the same at all corners, as in 2D, the shares have a constant sum.
-            let scale = F32::splat(SUBPIXELS as f32) / corners.signed_area();
-            let shares = shares.times([
-                first.replace(is_level, scale),
-                second.replace(is_level, scale),
-                third.replace(is_level, scale),
-            ]);
-            for (packet, weights) in places {
-                let shares = shares.at(packet.place.float_coordinates());
-                *weights = [shares[1].row(), shares[2].row()];
-                if GROUPS > 1 && !is_level.all() {
-                    let scale = inverse_sum(shares).replace(is_level, 1.0);
-                    *weights = [(shares[1] * scale).row(), (shares[2] * scale).row()];
+        let [first, second, third] = [heads[0][3].as_float(), heads[1][3].as_float(), heads[2][3].as_float()];
+        let shares = Shares::new(&Corners::of(&heads), job.class.figure, job.tile.origin());
+        for (index, packet) in stretch.clone().zip(&packets[stretch]) {
+            let (index, mut at) = (index % RUN, packet.place.float_coordinates::<S>());
+            for centroid in 0..if shader.varyings.centroid == 0 { 1 } else { 2 } {
+                if centroid == 1 && job.tile.samples() > 1 {
+                    let [across, down] = to_centroid::<S, GROUPS>(job, packet);
+                    at = [at[0] + across, at[1] + down];
                 }
-            }
-        } else {
-            for (index, packet) in stretch.clone().zip(&packets[stretch]) {
-                let (index, mut at) = (index % RUN, packet.place.float_coordinates::<S>());
-                for centroid in 0..if shader.varyings.centroid == 0 { 1 } else { 2 } {
-                    if centroid == 1 && job.tile.samples() > 1 {
-                        let [across, down] = to_centroid::<S, GROUPS>(job, packet);
-                        at = [at[0] + across, at[1] + down];
-                    }
-                    let linear @ [a, b, c] = shares.at(at);
-                    let scale = inverse_sum([a * first, b * second, c * third]);
-                    stages.weights[centroid][index] = [(b * second * scale).row(), (c * third * scale).row()];
-                    if shader.varyings.no_perspective != 0 {
-                        stages.weights[2 + centroid][index] =
-                            [(b * inverse_sum(linear)).row(), (c * inverse_sum(linear)).row()];
-                    }
-                    if shader.reads_position && centroid == 0 {
-                        stages.batches[index].position[3] = ((a + (b + c)) * scale).row();
-                    }
+                let linear @ [a, b, c] = shares.at(at);
+                let scale = inverse_sum([a * first, b * second, c * third]);
+                stages.weights[centroid][index] = [(b * second * scale).row(), (c * third * scale).row()];
+                if shader.varyings.no_perspective != 0 {
+                    stages.weights[2 + centroid][index] =
+                        [(b * inverse_sum(linear)).row(), (c * inverse_sum(linear)).row()];
+                }
+                if shader.reads_position && centroid == 0 {
+                    stages.run.positions[index][3] = ((a + (b + c)) * scale).row();
                 }
             }
         }
@@ -228,29 +242,51 @@ fn mix<S: Isa, const GROUPS: usize, const PLAIN: bool>(
             let slots = corner_slots::<S, GROUPS>(job, &packets[stretch.start], slot + 1);
             four!(|i| {
                 let word = slot * 4 + i;
-                let (first, batches) = (slots[0][i].as_float(), &mut stages.batches[stretch.clone()]);
-                if !PLAIN && word < words && flat >> word & 1 == 1 {
-                    for batch in batches {
-                        batch.varyings[word] = first.row();
-                    }
-                } else if word < words {
-                    let way = if PLAIN {
-                        0
-                    } else {
-                        (layout.centroid >> word & 1) + (layout.no_perspective >> word & 1) * 2
-                    };
+                if word < words {
+                    let first = slots[0][i].as_float();
                     let rises = [slots[1][i].as_float() - first, slots[2][i].as_float() - first];
-                    for (batch, [second, third]) in
-                        batches.iter_mut().zip(&stages.weights[way as usize][stretch.clone()])
-                    {
-                        batch.varyings[word] =
-                            (first + (rises[0] * second.float() + rises[1] * third.float())).row();
-                        if GROUPS > 1 {
-                            break;
-                        }
+                    let way = (layout.centroid >> word & 1) + (layout.no_perspective >> word & 1) * 2;
+                    let weights = &stages.weights[if PLAIN { 0 } else { way as usize }];
+                    for index in stretch.start..if GROUPS > 1 { stretch.start + 1 } else { stretch.end } {
+                        let [second, third] = &weights[index % RUN];
+                        stages.run.varyings[index % RUN * words + word] = match !PLAIN && flat >> word & 1 == 1 {
+                            true => first.row(),
+                            false => mixed(first, rises, [second.float(), third.float()]).row(),
+                        };
                     }
                 }
             });
+        }
+    }
+}
+
+#[inline(always)]
+fn mixed<S: Isa>(first: F32<S>, rises: [F32<S>; 2], weights: [F32<S>; 2]) -> F32<S> {
+    first + (rises[0] * weights[0] + rises[1] * weights[1])
+}
+
+/// [`weigh`] and [`mix`] in one, for blocks of triangles with just two varyings: a texture's coordinates.
+#[inline(always)]
+fn mix_pair<S: Isa, const GROUPS: usize>(job: &Job<'_>, packets: &[Packet<GROUPS>], starts: u32, stages: &mut Stages) {
+    for stretch in stretches(starts) {
+        let (shares, is_level) = plain_shares::<S, GROUPS>(job, &packets[stretch.start]);
+        let slots = corner_slots::<S, GROUPS>(job, &packets[stretch.start], 1);
+        let [u, v, ..] = four!(|i| {
+            let first = slots[0][i].as_float();
+            (first, [slots[1][i].as_float() - first, slots[2][i].as_float() - first])
+        });
+        let places = packets[stretch.clone()].iter().zip(&mut stages.run.varyings.as_chunks_mut().0[stretch]);
+        if is_level.all() {
+            for (packet, rows) in places {
+                let [_, second, third] = shares.at(packet.place.float_coordinates());
+                *rows = [mixed(u.0, u.1, [second, third]).row(), mixed(v.0, v.1, [second, third]).row()];
+            }
+        } else {
+            for (packet, rows) in places {
+                let shares = shares.at(packet.place.float_coordinates());
+                let weights = [shares[1] * inverse_sum(shares), shares[2] * inverse_sum(shares)];
+                *rows = [mixed(u.0, u.1, weights).row(), mixed(v.0, v.1, weights).row()];
+            }
         }
     }
 }
@@ -277,7 +313,7 @@ fn place_in_depth<S: Isa, const GROUPS: usize>(
             if job.draw.reflection.reads_position {
                 // Unlike a tested depth this is not held, so that its derivatives are right at the edges.
                 let position = [(x + (left as f32 + 0.5)).row(), (y + (top as f32 + 0.5)).row(), depth.row()];
-                stages.batches[index % RUN].position[..3].copy_from_slice(&position);
+                stages.run.positions[index % RUN][..3].copy_from_slice(&position);
             }
             if job.tile.samples() == 1 {
                 depths[0] = plane.hold(depth).row();

@@ -3,12 +3,13 @@
 use glam::Vec4;
 
 use super::blend::Inputs;
-use super::planes::{MAX_SAMPLES, Place, Plane, Planes};
+use super::glaze::Glaze;
+use super::planes::{Place, Plane, Planes};
 use super::shade::{Job, Packet, Stages};
 use crate::pipeline::class::Timing;
 use crate::pipeline::{Blend, TargetBlend};
-use crate::shader::{MAX_TARGETS, PixelBatch};
-use crate::simd::{F32, I32, Isa, Mask, Row, dispatch, four};
+use crate::shader::PixelRun;
+use crate::simd::{F32, I32, Isa, Mask, RUN, Row, dispatch, four};
 use crate::texture::{Format, pack_bytes, unpack_bytes};
 
 /// How one output reaches its target.
@@ -48,12 +49,6 @@ impl TargetMerge {
         written.contains(&true).then_some(Self { output, first_word, format, blend, constant, protected })
     }
 
-    /// The first output into the first target, with no write mask.
-    #[inline(always)]
-    pub(super) fn plain(format: Format, blend: Option<Blend>) -> Self {
-        Self { output: 0, first_word: 0, format, blend, constant: Vec4::ZERO, protected: None }
-    }
-
     /// Whether a colour with an alpha of 1 replaces what the target held, and one with 0 leaves it.
     #[inline(always)]
     pub(crate) fn is_alpha_blend(&self) -> bool {
@@ -78,7 +73,7 @@ pub(super) fn merge<const GROUPS: usize>(
     let (cpu, class, samples) = (job.tile.cpu, job.class, job.tile.samples());
     if job.draw.reflection.discards || class.alpha_to_coverage || class.timing != Timing::Early {
         dispatch!(cpu, S => for (index, packet) in packets.iter_mut().enumerate() {
-            settle::<S, GROUPS>(job, packet, &stages.batches[index], &stages.depths[index], planes.depth_stencil());
+            settle::<S, GROUPS>(job, packet, stages, index % RUN, planes.depth_stencil());
         });
     }
     for target in &class.merges {
@@ -88,15 +83,15 @@ pub(super) fn merge<const GROUPS: usize>(
             ($($format:ident $blend:expr;)*) => {
                 $(if target.format == Format::$format && target.blend == $blend && target.protected.is_none() {
                     dispatch!(cpu, S => {
-                        let known = TargetMerge { output: target.output, ..TargetMerge::plain(Format::$format, $blend) };
+                        let known = TargetMerge { format: Format::$format, blend: $blend, protected: None, ..*target };
                         if samples == 1 {
-                            known.write_all::<S, GROUPS>(packets, &stages.batches, planes, 1);
+                            known.write_all::<S, GROUPS>(packets, &stages.run, planes, 1);
                         } else {
-                            known.write_all::<S, GROUPS>(packets, &stages.batches, planes, samples);
+                            known.write_all::<S, GROUPS>(packets, &stages.run, planes, samples);
                         }
                     });
                 } else)* {
-                    dispatch!(cpu, S => target.write_all::<S, GROUPS>(packets, &stages.batches, planes, samples));
+                    dispatch!(cpu, S => target.write_all::<S, GROUPS>(packets, &stages.run, planes, samples));
                 }
             };
         }
@@ -116,22 +111,22 @@ pub(super) fn merge<const GROUPS: usize>(
 fn settle<S: Isa, const GROUPS: usize>(
     job: &Job<'_>,
     packet: &mut Packet<GROUPS>,
-    batch: &PixelBatch,
-    depths: &[Row; MAX_SAMPLES],
+    Stages { run, depths, .. }: &Stages,
+    index: usize,
     planes: &mut [Plane],
 ) {
     let (class, samples) = (job.class, job.tile.samples());
     for (sample, live) in packet.samples.live[..samples].iter_mut().enumerate() {
-        *live &= !batch.discarded;
+        *live &= !run.discarded[index];
         if class.alpha_to_coverage {
-            *live &= batch.colors[0][3].float::<S>().ge((sample as f32 + 0.5) / samples as f32).bits();
+            *live &= run.colors[0][index][3].float::<S>().ge((sample as f32 + 0.5) / samples as f32).bits();
         }
         if let (Some(tests), Timing::Late { .. }) = (&class.depth_stencil, class.timing) {
             let [near, far] = class.projection.depth_range;
             let depth = if job.draw.reflection.writes_depth {
-                batch.depth.float::<S>().clamp(near, far)
+                run.depths[index].float::<S>().clamp(near, far)
             } else {
-                depths[sample].float()
+                depths[index][sample].float()
             };
             let planes = (&mut planes[sample..], samples);
             *live =
@@ -145,15 +140,20 @@ impl TargetMerge {
     fn write_all<S: Isa, const GROUPS: usize>(
         &self,
         packets: &[Packet<GROUPS>],
-        batches: &[PixelBatch],
+        run: &PixelRun,
         planes: &mut [Plane],
         samples: usize,
     ) {
-        for (packet, batch) in packets.iter().zip(batches) {
-            let colors = [&batch.colors[self.output % MAX_TARGETS], &batch.colors[1]];
-            // Sprites have wide clear margins.
-            if !self.is_alpha_blend() || colors[0][3].float::<S>().gt(0.0).any() {
-                self.write::<S, GROUPS>(&packet.place, &packet.samples.live[..samples], colors, planes);
+        for (packet, (own, second)) in packets.iter().zip(run.colors[self.output].iter().zip(&run.colors[1])) {
+            let live = &packet.samples.live[..samples];
+            if self.is_alpha_blend() {
+                let glaze = Glaze::<S>::of_floats(own);
+                // Sprites have wide clear margins.
+                if !glaze.is_clear() {
+                    glaze.lay(&packet.place, live, self.format, planes);
+                }
+            } else {
+                self.write::<S, GROUPS>(&packet.place, live, [own, second], planes);
             }
         }
     }
@@ -161,7 +161,7 @@ impl TargetMerge {
     /// `colors` are this target's and the second output. `planes` holds each of the format's words
     /// for each sample.
     #[inline(always)]
-    pub(super) fn write<S: Isa, const GROUPS: usize>(
+    fn write<S: Isa, const GROUPS: usize>(
         &self,
         place: &Place<GROUPS>,
         live: &[u16],
@@ -195,8 +195,6 @@ impl TargetMerge {
                     };
                     let color = inputs.blend(blend);
                     result = match is_plain {
-                        // A weighted mean stays in range.
-                        true if blend == Blend::ALPHA => [pack_bytes(color); 4],
                         true => [pack_bytes(four!(|i| color[i].clamp(0.0, 255.0))); 4],
                         false => format.encode(color),
                     };

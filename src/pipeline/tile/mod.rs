@@ -6,6 +6,7 @@ mod blend;
 mod canvas;
 mod depth_stencil;
 mod fragments;
+mod glaze;
 mod interpolate;
 mod merge;
 mod planes;

@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use super::fragments::{Fragment, Fragments, Run, SampleBits, Samples};
+use super::glaze::Glaze;
 use super::interpolate::interpolate;
 use super::merge::merge;
 use super::planes::{BLOCKS, MAX_SAMPLES, Place, Planes};
@@ -15,7 +16,7 @@ use super::{Tile, draw_of};
 use crate::pipeline::Recorded;
 use crate::pipeline::class::Class;
 use crate::pipeline::primitive::BACK_FACING;
-use crate::shader::PixelBatch;
+use crate::shader::PixelRun;
 use crate::simd::{I32, Isa, LANES, RUN, Row, Slot, dispatch, four, gather, gather_pairs, gather_slots};
 
 /// What a vector's lanes hold: the pixels of one block, four quads or sixteen single pixels.
@@ -69,7 +70,9 @@ enum Order {
 
 /// The rows of a run of vectors.
 pub(super) struct Stages {
-    pub batches: [PixelBatch; RUN],
+    pub run: PixelRun,
+    /// Colours that are texels, as they are stored.
+    texels: [Row; RUN],
     /// Each sample's depth, for late tests.
     pub depths: [[Row; MAX_SAMPLES]; RUN],
     /// The second and third corners' weights, for each way of interpolating.
@@ -95,7 +98,8 @@ impl Default for Shading {
     fn default() -> Self {
         Self {
             stages: Box::new(Stages {
-                batches: bytemuck::Zeroable::zeroed(),
+                run: bytemuck::Zeroable::zeroed(),
+texels: Default::default(),
                 depths: Default::default(),
                 weights: Default::default(),
                 veils: Veils::default(),
@@ -307,14 +311,29 @@ impl Stages {
         packets: &mut [Packet<GROUPS>],
         planes: &mut Planes,
     ) {
-        if !packets.is_empty() {
-            interpolate(job, packets, self);
-            job.draw.program.pixels(job.tile.cpu, &job.draw.reflection, &mut self.batches[..packets.len()]);
-            if job.order == Order::Veils {
-                dispatch!(job.tile.cpu, S => self.veils.keep::<S, GROUPS>(packets, &self.batches, job.tile.samples()));
-            } else {
-                merge(job, packets, self, planes);
+        if packets.is_empty() {
+            return;
+        }
+        interpolate(job, packets, self);
+        let (cpu, shader, samples) = (job.tile.cpu, &job.draw.reflection, job.tile.samples());
+        let texel = shader.returned_texel().filter(|_| GROUPS == 1 && samples == 1 && job.class.is_veil);
+        if let Some(read) = texel {
+            let arguments = read.arguments(&self.run.varyings, shader.varyings.words, packets.len());
+            read.lookup().run_verbatim(cpu, arguments, &mut self.texels[..packets.len()]);
+        } else {
+            self.run.shade(cpu, &*job.draw.program, shader);
+        }
+        let (veils, colors) = (&mut self.veils, (&self.run.colors[0], &self.texels));
+        match (job.order == Order::Veils, GROUPS == 1 && texel.is_some()) {
+            (true, true) => dispatch!(cpu, S => veils.keep::<S, GROUPS, true>(packets, colors, 1)),
+            (true, false) => dispatch!(cpu, S => veils.keep::<S, GROUPS, false>(packets, colors, samples)),
+            (false, true) => {
+                let (format, planes) = (job.tile.recording.framebuffer.colors[0], planes.words(0, 1));
+                dispatch!(cpu, S => for (packet, texels) in packets.iter().zip(colors.1) {
+                    Glaze::<S>::of_bytes(texels.int()).lay(&packet.place, &[packet.pixels], format, planes);
+                });
             }
+            (false, false) => merge(job, packets, self, planes),
         }
     }
 }

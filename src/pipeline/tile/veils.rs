@@ -3,15 +3,15 @@
 //! Sprites and panels are mostly solid inside, but only their shader can tell where. So their colours
 //! are kept, and blended afterwards in submission order: the picture is the same.
 
+use bytemuck::Zeroable;
+
 use super::Tile;
 use super::fragments::{Fragments, SampleBits};
-use super::merge::TargetMerge;
+use super::glaze::Glaze;
 use super::planes::{BLOCKS, Place, Planes};
 use super::shade::Packet;
 use crate::pile::Pile;
-use crate::pipeline::Blend;
-use crate::shader::PixelBatch;
-use crate::simd::{Cpu, Isa, Row, dispatch, four};
+use crate::simd::{Cpu, Isa, LANES, RUN, Row, dispatch};
 use crate::texture::Format;
 
 /// With fewer fragments than this in a tile, there is too little to hide.
@@ -19,20 +19,24 @@ const WORTH_TRYING: usize = BLOCKS * 3 / 2;
 /// After finding nothing solid, a thread leaves this many lists alone.
 const REST: u32 = 7;
 
-/// Where a kept vector goes. Each is a [`Place`]; pixels are kept apart because they are large.
-#[derive(Clone, Copy)]
-enum Spot {
-    Block(Place<1>),
-    Quads(Place<4>),
-    Pixels(usize),
+/// Where a kept vector goes. The places of quads and pixels are kept apart because they are large.
+#[derive(Clone, Copy, Zeroable)]
+struct Spot {
+    /// A block's place.
+    place: u32,
+    /// As [`Place`]'s parameter.
+    groups: u16,
+    /// The live lanes, if a pixel has one sample.
+    pixels: u16,
 }
 
 pub(super) struct Veils {
     /// The samples that kept colours cover wholly.
     pub hidden: [u128; BLOCKS],
-    colors: Pile<[Row; 4]>,
-    spots: Vec<(Spot, SampleBits)>,
-    pixel_places: Vec<Place<16>>,
+    colors: Pile<[Row; 2]>,
+    spots: Pile<Spot>,
+    samples: Pile<SampleBits>,
+    places: Pile<u32>,
     resting: u32,
 }
 
@@ -41,8 +45,9 @@ impl Default for Veils {
         Self {
             hidden: [0; _],
             colors: Pile::default(),
-            spots: Vec::new(),
-            pixel_places: Vec::new(),
+            spots: Pile::default(),
+            samples: Pile::default(),
+            places: Pile::default(),
             resting: 0,
         }
     }
@@ -67,40 +72,43 @@ impl Veils {
         self.hidden.fill(0);
         self.colors.clear();
         self.spots.clear();
-        self.pixel_places.clear();
+        self.samples.clear();
+        self.places.clear();
         Some(run)
     }
 
-    /// Keeps the colours of shaded packets.
+    /// Keeps the colours of shaded packets, which are floats or, with `BYTES`, texels.
     #[inline(always)]
-    pub fn keep<S: Isa, const GROUPS: usize>(
+    pub fn keep<S: Isa, const GROUPS: usize, const BYTES: bool>(
         &mut self,
         packets: &[Packet<GROUPS>],
-        batches: &[PixelBatch],
+        (floats, texels): (&[[Row; 4]; RUN], &[Row; RUN]),
         samples: usize,
     ) {
-        for (packet, batch) in packets.iter().zip(batches) {
-            let (alpha, place) = (batch.colors[0][3].float::<S>(), &packet.place.0);
-            if !alpha.gt(0.0).any() {
-                continue;
+        let (colors, spots, mut count) = (self.colors.room(RUN), self.spots.room(RUN), 0);
+        let all_samples = self.samples.room(RUN);
+        for (packet, (floats, texels)) in packets.iter().zip(floats.iter().zip(texels)) {
+            let glaze = if BYTES { Glaze::<S>::of_bytes(texels.int()) } else { Glaze::of_floats(floats) };
+            let mut place = packet.place.0[0];
+            if GROUPS > 1 {
+                place = self.places.len() as u32;
+                self.places.extend(GROUPS).copy_from_slice(&packet.place.0);
+            } else if samples == 1 {
+                self.hidden[place as usize / LANES % BLOCKS] |= u128::from(glaze.solid() & packet.pixels);
+            } else {
+                let [solid, live]: [u128; 2] = bytemuck::cast([[glaze.solid(); _], packet.samples.live]);
+                self.hidden[place as usize / LANES % BLOCKS] |= solid & live;
             }
-            let live =
-                if samples == 1 { bytemuck::cast(u128::from(packet.pixels)) } else { packet.samples.live };
-            let spot = match GROUPS {
-                1 => {
-                    let solid = bytemuck::cast::<SampleBits, u128>([alpha.ge(1.0).bits(); _]);
-                    self.hidden[place[0] as usize / 16 % BLOCKS] |= solid & bytemuck::cast::<_, u128>(live);
-                    Spot::Block(Place([place[0]]))
-                }
-                4 => Spot::Quads(Place(four!(|i| place[i % GROUPS]))),
-                _ => {
-                    self.pixel_places.push(Place(std::array::from_fn(|i| place[i % GROUPS])));
-                    Spot::Pixels(self.pixel_places.len() - 1)
-                }
-            };
-            self.spots.push((spot, live));
-            self.colors.push(batch.colors[0]);
+            (colors[count % RUN], spots[count % RUN]) =
+                (glaze.rows(), Spot { place, groups: GROUPS as u16, pixels: packet.pixels });
+            if samples > 1 {
+                all_samples[count % RUN] = packet.samples.live;
+            }
+            count += usize::from(!glaze.is_clear());
         }
+        self.colors.advance(count);
+        self.spots.advance(count);
+        self.samples.advance(if samples > 1 { count } else { 0 });
     }
 
     /// Blends what was kept, the lowest layer first.
@@ -117,16 +125,20 @@ impl Veils {
 
     #[inline(always)]
     fn blend<S: Isa>(&self, format: Format, samples: usize, planes: &mut Planes) {
-        let (target, planes) = (TargetMerge::plain(format, Some(Blend::ALPHA)), planes.words(0, 1));
-        for ((spot, live), color) in self.spots.iter().zip(self.colors.iter()).rev() {
-            let live = &live[..samples];
-            match spot {
-                Spot::Block(place) => target.write::<S, 1>(place, live, [color; 2], planes),
-                Spot::Quads(place) => target.write::<S, 4>(place, live, [color; 2], planes),
-                Spot::Pixels(index) => {
-                    target.write::<S, 16>(&self.pixel_places[*index], live, [color; 2], planes)
-                }
+        let planes = &mut planes.words(0, 1)[..samples];
+        for (index, (spot, color)) in self.spots.iter().zip(self.colors.iter()).enumerate().rev() {
+            let live = if samples == 1 { std::slice::from_ref(&spot.pixels) } else { &self.samples[index][..] };
+            let glaze = Glaze::<S>::load(color);
+            match spot.groups {
+                1 => glaze.lay(&Place([spot.place]), live, format, planes),
+                4 => glaze.lay(&self.place::<4>(spot), live, format, planes),
+                _ => glaze.lay(&self.place::<16>(spot), live, format, planes),
             }
         }
+    }
+
+    #[inline(always)]
+    fn place<const GROUPS: usize>(&self, spot: &Spot) -> Place<GROUPS> {
+        Place(*self.places[spot.place as usize..].first_chunk().expect("it was kept"))
     }
 }
