@@ -2,12 +2,15 @@
 //! and their primitives are then rasterized together.
 
 use super::geometry::Projection;
-use super::primitive::{Bias, Figure, SUBPIXELS, sample_offsets};
+use super::primitive::{Bias, DOT_SIZE, Figure, SUBPIXELS, sample_offsets};
 use super::tile::{DepthStencil, TargetMerge};
 use super::{CullMode, FillMode, Framebuffer, Rect, State, Topology, Viewport};
 use crate::error::{Error, Result};
 use crate::shader::Reflection;
 use crate::texture::Format;
+
+/// Dots are shaded even if they end up hidden, which pays up to about this many operations.
+const DOT_COST: u32 = 400;
 
 /// What, beside the state, a class depends on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +19,8 @@ pub(super) struct Needs {
     discards: bool,
     writes_depth: bool,
     has_centroids: bool,
+    /// Whether a point is cheap to shade, and has one colour all over.
+    suits_dots: bool,
     outputs: usize,
     integer_outputs: u8,
 }
@@ -28,6 +33,7 @@ impl Needs {
             discards,
             writes_depth,
             has_centroids: shader.varyings.centroid != 0,
+suits_dots: topology.corners() == 1 && shader.cost <= DOT_COST && !shader.takes_derivatives && !shader.reads_position,
             outputs,
             integer_outputs,
         }
@@ -68,10 +74,12 @@ pub(crate) struct Class {
     pub(super) is_opaque: bool,
     /// Whether that holds for those whose alpha is 1.
     pub(super) is_veil: bool,
+    /// Whether its points become [`Dot`](super::primitive::Dot)s.
+    pub(super) has_dots: bool,
 }
 
 impl Class {
-    pub(super) fn new(state: &State, needs: Needs, framebuffer: &Framebuffer) -> Result<Self> {
+    pub(super) fn new(state: &State, needs: Needs, framebuffer: &Framebuffer, takes_shortcuts: bool) -> Result<Self> {
         let (rasterizer, [width, height]) = (&state.rasterizer, framebuffer.size);
         let view = state.viewport.unwrap_or(Viewport::new(0.0, 0.0, width as f32, height as f32));
         let whole = Rect { left: 0, top: 0, right: width as i32, bottom: height as i32 };
@@ -110,7 +118,15 @@ impl Class {
         let merges = merges(state, needs, framebuffer)?;
         let replaces_all =
             merges.len() == framebuffer.colors.len() && merges.iter().all(TargetMerge::replaces);
+        let is_opaque = replaces_all && timing == Timing::Early && !drops_samples;
         Ok(Self {
+            has_dots: takes_shortcuts
+                && is_opaque
+                && needs.suits_dots
+                && rasterizer.point_size <= DOT_SIZE as f32
+                && (framebuffer.samples, state.blend.sample_mask & 1) == (1, 1)
+                && matches!(framebuffer.colors[..], [format] if format.words() == 1)
+                && depth_stencil.is_none_or(|tests| tests.is_plain()),
             projection: Projection::new(view, rasterizer.depth_clip_enable),
             bounds: whole
                 .intersect(Rect { left, top, right, bottom })
@@ -131,7 +147,7 @@ impl Class {
                 && timing == Timing::Early
                 && !drops_samples,
             merges,
-            is_opaque: replaces_all && timing == Timing::Early && !drops_samples,
+            is_opaque,
         })
     }
 

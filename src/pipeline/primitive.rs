@@ -159,6 +159,34 @@ impl<S: Isa> PixelBox<S> {
     }
 }
 
+/// The pixels of sixteen small points that were shaded along with their vertices.
+///
+/// Such a point needs no vertex. Its slot is this packed, its depth, its stored colour and its tag.
+#[derive(Clone, Copy)]
+pub(super) struct Dot<S: Isa> {
+    pub left: I32<S>,
+    pub top: I32<S>,
+    /// The width less one.
+    pub wider: I32<S>,
+    /// The height less one.
+    pub taller: I32<S>,
+}
+
+/// The most pixels along a [`Dot`]'s side.
+pub(super) const DOT_SIZE: i32 = 4;
+
+impl<S: Isa> Dot<S> {
+    #[inline(always)]
+    pub fn pack(PixelBox { left, top, right, bottom }: PixelBox<S>) -> I32<S> {
+        left | top << 14 | (right - left - 1) << 28 | (bottom - top - 1) << 30
+    }
+
+    #[inline(always)]
+    pub fn unpack(packed: I32<S>) -> Self {
+        Self { left: packed & 0x3fff, top: packed >> 14 & 0x3fff, wider: packed >> 28 & 3, taller: packed.shr_unsigned(30) }
+    }
+}
+
 /// Depth bias (Direct3D 11.3, 15.10).
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bias {

@@ -78,7 +78,7 @@ impl<const ROWS: usize> Clamped<ROWS> {
     }
 
     #[inline(always)]
-    fn places<'a, const N: usize>(&'a self, row: usize, words: &'a [u32]) -> Places<'a, N> {
+    fn places<'a, const N: usize>(&'a self, row: usize, words: &'a [u32]) -> Places<'a, N, &'a Row> {
         assert!(words.len().checked_sub(N).is_some_and(|last| self.lasts[row] as usize <= last));
         Places { words, indices: &self.rows[row] }
     }
@@ -103,28 +103,48 @@ impl<const ROWS: usize> Clamped<ROWS> {
 }
 
 /// Sixteen places in a slice, each with `N` words after it.
-struct Places<'a, const N: usize> {
+struct Places<'a, const N: usize, I> {
     words: &'a [u32],
-    indices: &'a Row,
+    indices: I,
 }
 
-impl<'a, const N: usize> Places<'a, N> {
-    #[inline(always)]
-    fn new<S: Isa>(words: &'a [u32], indices: I32<S>, storage: &'a mut Row) -> Self {
-        *storage = indices.min_unsigned(last_start(words.len(), N) as i32).row();
-        Self { words, indices: through_memory(storage) }
-    }
+/// Where the indices of [`Places`] wait.
+trait Indices {
+    fn at(&self, lane: usize) -> usize;
+}
 
+impl Indices for &Row {
+    #[inline(always)]
+    fn at(&self, lane: usize) -> usize {
+        self.0[lane] as usize
+    }
+}
+
+impl<S: Isa> Indices for I32<S> {
+    #[inline(always)]
+    fn at(&self, lane: usize) -> usize {
+        self.lane(lane) as usize
+    }
+}
+
+impl<'a, const N: usize, S: Isa> Places<'a, N, I32<S>> {
+    #[inline(always)]
+    fn new(words: &'a [u32], indices: I32<S>) -> Self {
+        Self { words, indices: indices.min_unsigned(last_start(words.len(), N) as i32) }
+    }
+}
+
+impl<const N: usize, I: Indices> Places<'_, N, I> {
     #[inline(always)]
     fn load<T: Pod>(&self, lane: usize) -> T {
         const { assert!(size_of::<T>() == N * 4) };
         // SAFETY: both ways of making `Places` leave every index at most `words.len() - N`, `T` is
         // `N` words long, and any bits are a valid `Pod`.
-        unsafe { self.words.as_ptr().add(self.indices.0[lane] as usize).cast::<T>().read_unaligned() }
+        unsafe { self.words.as_ptr().add(self.indices.at(lane)).cast::<T>().read_unaligned() }
     }
 }
 
-impl Places<'_, 1> {
+impl<I: Indices> Places<'_, 1, I> {
     #[inline(always)]
     fn singles<S: Isa>(&self) -> I32<S> {
         join(four!(|quad| u32x4::simd_from(
@@ -134,7 +154,7 @@ impl Places<'_, 1> {
     }
 }
 
-impl Places<'_, 2> {
+impl<I: Indices> Places<'_, 2, I> {
     /// The pairs of the first two lanes of each quad, and then those of the last two.
     #[inline(always)]
     fn unsplit<S: Isa>(&self) -> [I32<S>; 2] {
@@ -187,21 +207,25 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     }
 }
 
-/// Makes the optimiser reload lanes from memory, which on x86 is far cheaper than extracting them
-/// from a register one by one.
-#[inline(always)]
-fn through_memory(row: &Row) -> &Row {
-    #[cfg(all(target_arch = "x86_64", not(miri)))]
-    {
-        let mut pointer = std::ptr::from_ref(row);
-        // SAFETY: the assembly is empty, so the pointer still comes from `row`.
-        unsafe {
-            std::arch::asm!("/* {0} */", inout(reg) pointer, options(pure, readonly, nostack, preserves_flags));
-            &*pointer
+impl<S: Isa> I32<S> {
+    /// One lane, whose number should be a constant.
+    ///
+    /// Lanes leave a register two at a time. One at a time is slower, and so is reading them from
+    /// memory that was only just written (by 2.4 times, on Zen 3).
+    #[inline(always)]
+    pub fn lane(self, lane: usize) -> u32 {
+        #[cfg(all(target_arch = "x86_64", not(miri)))]
+        {
+            let mut pair = bytemuck::cast::<_, [u64; 8]>(self.row())[lane / 2];
+            // SAFETY: the assembly is empty. It only keeps the optimiser from splitting the pair.
+            unsafe {
+                std::arch::asm!("/* {0} */", inout(reg) pair, options(pure, nomem, nostack, preserves_flags));
+            }
+            (pair >> (lane % 2 * 32)) as u32
         }
+        #[cfg(not(all(target_arch = "x86_64", not(miri))))]
+        self.row().0[lane]
     }
-    #[cfg(not(all(target_arch = "x86_64", not(miri))))]
-    row
 }
 
 #[inline(always)]
@@ -212,24 +236,24 @@ fn join<S: Isa>(quads: [u32x4<S>; 4]) -> I32<S> {
 /// `words[index]` for each lane. An index past the end reads the last word.
 #[inline(always)]
 pub fn gather<S: Isa>(words: &[u32], indices: I32<S>) -> I32<S> {
-    leaf!(Places::<1>::new(words, indices, &mut Row::default()).singles())
+    leaf!(Places::<1, _>::new(words, indices).singles())
 }
 
 /// `words[index]` and `words[index + 1]` for each lane.
 #[inline(always)]
 pub fn gather_pairs<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 2] {
-    leaf!(Places::<2>::new(words, indices, &mut Row::default()).pairs())
+    leaf!(Places::<2, _>::new(words, indices).pairs())
 }
 
 /// As [`gather_pairs`], but the low halves of both words and then the high halves of both.
 #[inline(always)]
 pub fn gather_halves<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 2] {
-    leaf!(Places::<2>::new(words, indices, &mut Row::default()).halves())
+    leaf!(Places::<2, _>::new(words, indices).halves())
 }
 
 /// Swaps the roles of vector and lane within each quad.
 #[inline(always)]
-fn transpose<S: Isa>([a, b, c, d]: [I32<S>; 4]) -> [I32<S>; 4] {
+pub fn transpose<S: Isa>([a, b, c, d]: [I32<S>; 4]) -> [I32<S>; 4] {
     let (ab_low, ab_high) = (a.shuffle::<0x44>(b), a.shuffle::<0xee>(b));
     let (cd_low, cd_high) = (c.shuffle::<0x44>(d), c.shuffle::<0xee>(d));
     [
@@ -244,8 +268,7 @@ fn transpose<S: Isa>([a, b, c, d]: [I32<S>; 4]) -> [I32<S>; 4] {
 #[inline(always)]
 pub fn gather_slots<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 4] {
     leaf!({
-        let mut storage = Row::ZERO;
-        let places = Places::<4>::new(words, indices, &mut storage);
+        let places = Places::<4, _>::new(words, indices);
         transpose(four!(|lane| join(four!(|quad| u32x4::simd_from(
             S::token_unchecked(),
             places.load::<Slot>(quad * 4 + lane)

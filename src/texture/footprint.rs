@@ -87,5 +87,5 @@ impl<S: Isa> Footprint<S> {
 #[inline(always)]
 fn squared_texels<S: Isa>(step: [F32<S>; 3], size: [f32; 3]) -> F32<S> {
     let (u, v, w) = (step[0] * size[0], step[1] * size[1], step[2] * size[2]);
-    u * u + v * v + w * w
+    if size[2] == 0.0 { u * u + v * v } else { u * u + v * v + w * w }
 }

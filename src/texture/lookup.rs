@@ -164,11 +164,6 @@ impl Lookup<'_> {
             && [self.sampler.min_filter, self.sampler.mag_filter] == [Filter::Linear; 2]
     }
 
-    /// Whether it is the usual read: of a flat texture, with one linear tap, at the level that suits the pixel.
-    pub(super) fn is_plain(&self) -> bool {
-        self.is_flat_and_linear() && self.detail == Detail::Implicit && self.sampler.max_anisotropy == 1
-    }
-
     #[inline(always)]
     pub(super) fn footprint<S: Isa>(&self, arguments: &[Row], face: Option<Face<S>>) -> Footprint<S> {
         let (shape, count) = (self.texture.shape(), self.coordinate_count());

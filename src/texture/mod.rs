@@ -14,6 +14,7 @@ mod lookup;
 mod mips;
 mod packed;
 mod planner;
+mod quads;
 mod sampler;
 mod shape;
 pub(crate) mod srgb;

@@ -6,7 +6,8 @@
 use std::slice::ChunksExact;
 
 use super::format::{decode_bytes, normalize, weigh, widen};
-use super::planner::{Found, Planner, Tap, with_known_modes};
+use super::planner::{Planner, Tap, with_known_modes};
+use super::quads::Quads;
 use super::{Detail, Filter, Format, Lookup, Sampler, Shape, Texture};
 use crate::pile::Pile;
 use crate::simd::{Cpu, F32, I32, Isa, Row, dispatch, four};
@@ -25,7 +26,7 @@ pub(crate) struct TapList {
     /// What, beside the arguments, the taps depend on.
     planned_for: Option<(Shape, u32, Sampler, Detail)>,
     kind: Kind,
-    found: Box<Found>,
+    quads: Box<Quads>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -67,10 +68,17 @@ impl TapList {
         if !needs_detail {
             planner.top_level(cpu, vectors, taps.extend(ends.len()));
             (1..).zip(ends).for_each(|(count, end)| *end = count);
-        } else if lookup.is_plain() {
-            with_known_modes!(cpu, planner, S => planner.plain::<S>(vectors, taps, ends, &mut self.found));
+        } else if lookup.is_flat_and_linear() && lookup.detail == Detail::Implicit {
+            let quads = &mut *self.quads;
+            if sampler.max_anisotropy == 1 {
+                dispatch!(cpu, S => quads.measure::<S, false>(planner, vectors.clone()));
+                with_known_modes!(cpu, planner, S => quads.list_single::<S>(planner, vectors, taps, ends));
+            } else {
+                dispatch!(cpu, S => quads.measure::<S, true>(planner, vectors.clone()));
+                with_known_modes!(cpu, planner, S => quads.list_lines::<S>(planner, vectors, taps, ends));
+            }
         } else if lookup.is_flat_and_linear() {
-            with_known_modes!(cpu, planner, S => planner.any::<S, true>(vectors, taps, ends));
+            dispatch!(cpu, S => planner.any::<S, true>(vectors, taps, ends));
         } else {
             dispatch!(cpu, S => planner.any::<S, false>(vectors, taps, ends));
         }

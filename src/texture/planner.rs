@@ -8,12 +8,11 @@ use std::slice::ChunksExact;
 use bytemuck::Zeroable;
 
 use super::address::{Levels, fold, fold_for_linear};
-use super::footprint::{Footprint, longer_step_squared};
 use super::format::WEIGHT_SUM;
 use super::lookup::{Texels, texels_of};
 use super::{AddressMode, Dimension, Filter, Lookup};
 use crate::pile::Pile;
-use crate::simd::{Clamped, Cpu, F32, I32, Isa, LANES, Mask, RUN, Row, dispatch, four, gather};
+use crate::simd::{Clamped, Cpu, F32, I32, Isa, Mask, Row, dispatch, gather, prefetch};
 
 const ONE: i32 = 1 << 16;
 
@@ -38,16 +37,16 @@ impl Tap {
 
 /// What a tap needs to know of its level.
 #[derive(Clone, Copy)]
-struct Grid<S: Isa> {
+pub(super) struct Grid<S: Isa> {
     /// The width and height, times [`ONE`].
-    spans: [F32<S>; 2],
-    stride: I32<S>,
-    offset: I32<S>,
+    pub spans: [F32<S>; 2],
+    pub stride: I32<S>,
+    pub offset: I32<S>,
 }
 
 impl<S: Isa> Grid<S> {
     #[inline(always)]
-    fn of(levels: Levels<S>, layer: Option<I32<S>>) -> Self {
+    pub fn of(levels: Levels<S>, layer: Option<I32<S>>) -> Self {
         let offset =
             if let Some(layer) = layer { levels.offset + levels.layer(layer) } else { levels.offset };
         Self {
@@ -67,7 +66,7 @@ impl<S: Isa> Grid<S> {
 /// What all the taps of a plan share.
 #[derive(Clone, Copy)]
 pub(super) struct Planner<'a> {
-    lookup: &'a Lookup<'a>,
+    pub lookup: &'a Lookup<'a>,
     pub address: [AddressMode; 2],
     words: usize,
 }
@@ -123,56 +122,14 @@ impl<'a> Planner<'a> {
                 *row = grid.nearest(planner.fold(coordinates(arguments), Texels::Nearest)).row();
             }
             for row in texels {
+                // The next row of blocks most likely reads as far on again as this block is tall.
+                let onward = row.0[8].wrapping_sub(row.0[0]).wrapping_mul(2);
+                for lane in [0, 2, 8, 10] {
+                    prefetch(words, row.0[lane].wrapping_add(onward) as usize);
+                }
                 *row = gather(words, row.int::<S>()).row();
             }
         });
-    }
-
-    /// The taps of a read that [is plain](Lookup::is_plain).
-    ///
-    /// A quad's lanes share their levels, so those of four vectors are found at once: lane i of
-    /// each quad works for vector i.
-    #[inline(always)]
-    pub fn plain<S: Isa>(
-        self,
-        vectors: ChunksExact<'_, Row>,
-        taps: &mut Pile<Tap>,
-        ends: &mut [u32],
-        found: &mut Found,
-    ) {
-        let texture = self.lookup.texture;
-        let size = [texture.width() as f32, texture.height() as f32];
-        let (mut rest, mut blends) = (vectors.clone(), [0; RUN / 4]);
-        for (rows, blends) in found.iter_mut().zip(&mut blends).take(ends.len().div_ceil(4)) {
-            let mut squared = F32::<S>::splat(0.0);
-            four!(|i| if let Some(arguments) = rest.next() {
-                squared = squared
-                    .replace(Mask::from_bits(0x1111 << i), longer_step_squared(coordinates(arguments), size));
-            });
-            let choice = self.lookup.choose_levels(Footprint::of_squared(squared).lod);
-            let fine = Levels::each(texture, choice.fine);
-            for (rows, levels) in rows.as_chunks_mut::<4>().0.iter_mut().zip([fine, fine.next(None)]) {
-                let Grid { spans, stride, offset } = Grid::of(levels, None);
-                *rows = [spans[0].row(), spans[1].row(), stride.row(), offset.row()];
-            }
-            (rows[8], *blends) =
-                (part_of(I32::splat(WEIGHT_SUM), choice.share).row(), choice.share.gt(0).bits());
-        }
-
-        let (room, mut count, texels) = (taps.room(ends.len() * 2), 0, Texels::Around { point: None });
-        for (index, (arguments, end)) in vectors.zip(ends).enumerate() {
-            let words =
-                &bytemuck::cast_slice::<_, u32>(&found[index / 4 % (RUN / 4)])[index % 4..][..9 * LANES];
-            let (at, coarse) = (self.fold(coordinates(arguments), texels), across_quads::<S>(words, 8));
-            self.tap(&mut room[count], spread_grid(words, 0), at, texels, I32::splat(WEIGHT_SUM) - coarse);
-            count += 1;
-            if blends[index / 4 % (RUN / 4)] & (0x1111 << (index % 4)) != 0 {
-                self.tap(&mut room[count], spread_grid(words, 4), at, texels, coarse);
-                count += 1;
-            }
-            *end = count as u32;
-        }
-        taps.advance(count);
     }
 
     /// The taps of any read. `LINEAR` promises a flat texture and linear filters.
@@ -219,7 +176,7 @@ impl<'a> Planner<'a> {
     }
 
     #[inline(always)]
-    fn fold<S: Isa>(self, [u, v]: [F32<S>; 2], texels: Texels<S>) -> [F32<S>; 2] {
+    pub fn fold<S: Isa>(self, [u, v]: [F32<S>; 2], texels: Texels<S>) -> [F32<S>; 2] {
         match texels {
             Texels::Around { point: None } => {
                 [fold_for_linear(u, self.address[0]), fold_for_linear(v, self.address[1])]
@@ -229,7 +186,7 @@ impl<'a> Planner<'a> {
     }
 
     #[inline(always)]
-    fn tap<S: Isa>(
+    pub fn tap<S: Isa>(
         self,
         tap: &mut Tap,
         grid: Grid<S>,
@@ -266,9 +223,6 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// For each four vectors: two grids, the coarse one's weight, and room to read past the end.
-pub(super) type Found = [[Row; 10]; RUN / 4];
-
 /// The place of the first of two texels around a folded coordinate, or in `point` lanes of the nearest.
 #[inline(always)]
 fn first_texel<S: Isa>(u: F32<S>, span: F32<S>, mode: AddressMode, point: Option<Mask<S>>) -> I32<S> {
@@ -282,24 +236,12 @@ fn first_texel<S: Isa>(u: F32<S>, span: F32<S>, mode: AddressMode, point: Option
 }
 
 #[inline(always)]
-fn coordinates<S: Isa>(arguments: &[Row]) -> [F32<S>; 2] {
+pub(super) fn coordinates<S: Isa>(arguments: &[Row]) -> [F32<S>; 2] {
     [arguments[0].float(), arguments[1].float()]
-}
-
-/// The first word of each quad of a row, in all the quad's lanes.
-#[inline(always)]
-fn across_quads<S: Isa>(words: &[u32], row: usize) -> I32<S> {
-    I32::load(&words[row * LANES..]).within_quads::<0x00>()
-}
-
-#[inline(always)]
-fn spread_grid<S: Isa>(words: &[u32], first_row: usize) -> Grid<S> {
-    let [width, height, stride, offset] = four!(|i| across_quads::<S>(words, first_row + i));
-    Grid { spans: [width.as_float(), height.as_float()], stride, offset }
 }
 
 /// A weight times some 256ths, rounded down.
 #[inline(always)]
-fn part_of<S: Isa>(weight: I32<S>, share: I32<S>) -> I32<S> {
+pub(super) fn part_of<S: Isa>(weight: I32<S>, share: I32<S>) -> I32<S> {
     weight.mul_high_halves(share << 8)
 }

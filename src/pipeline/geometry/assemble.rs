@@ -26,7 +26,7 @@ impl Assembly {
 
         // Neighbouring primitives mostly use neighbouring vertices, and then each is shaded once.
         let corner_count = self.corners.len();
-        if (span as usize) < corner_count {
+        if (span as usize) < corner_count && draw.topology.corners() > 1 {
             count_from::<S>(
                 &mut self.vertex_ids,
                 least.wrapping_add_signed(draw.base_vertex),

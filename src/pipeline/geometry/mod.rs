@@ -7,6 +7,7 @@ mod assemble;
 mod bin;
 mod clip;
 mod cull;
+mod dots;
 mod project;
 mod vertex;
 
@@ -17,6 +18,7 @@ use self::assemble::Assembly;
 use self::bin::Unbinned;
 use self::clip::Clipper;
 use self::cull::{NEEDS_CLIPPING, Survivors};
+use self::dots::Dots;
 use self::vertex::Vertices;
 use super::Recording;
 use super::plan::Piece;
@@ -29,6 +31,7 @@ pub(super) struct GeometryWorker {
     assembly: Assembly,
     vertices: Vertices,
     survivors: Survivors,
+    dots: Dots,
     unbinned: Unbinned,
 }
 
@@ -45,12 +48,15 @@ impl GeometryWorker {
 
     #[inline(always)]
     fn piece<S: Isa>(&mut self, recording: &Recording<'_>, piece: &Piece, chunk: &mut Chunk) {
-        let Self { assembly, vertices, survivors, unbinned } = self;
+        let Self { assembly, vertices, survivors, dots, unbinned } = self;
         let draw = &recording.draws[piece.draw];
         let (class, corners) = (&recording.classes[draw.class], draw.topology.corners());
         assembly.assemble::<S>(draw, piece);
         if assembly.corners.is_empty() {
             return;
+        }
+        if class.has_dots {
+            return dots.run(S::CPU, recording, piece.draw, assembly, unbinned);
         }
         vertices.locate::<S>(draw, class, assembly);
         let upcoming = draw.indices.map_or(&[][..], |indices| indices.bytes_from(piece.positions.end));

@@ -9,7 +9,7 @@ use crate::shader::VertexIds;
 use crate::simd::{I32, Isa, LANES, Row, Slot, four, prefetch, scatter_slots};
 
 /// Vectors shaded in one call, which keeps their rows in the first-level cache.
-const RUN: usize = 8;
+pub(super) const RUN: usize = 8;
 
 /// What is known of a piece's vertices, by their place in its [`Assembly`].
 #[derive(Default)]
@@ -40,7 +40,7 @@ pub(super) fn slot_count(words: usize) -> usize {
 
 /// The ids from `first` on, of a run or of all that are left.
 #[inline(always)]
-fn next_run<'a, S: Isa>(
+pub(super) fn next_run<'a, S: Isa>(
     ids: &'a mut [VertexIds; RUN],
     vertex: &Pile<u32>,
     instance: &Pile<u32>,

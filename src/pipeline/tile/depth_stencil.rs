@@ -82,7 +82,7 @@ impl DepthStencil {
     }
 
     /// Whether it is only a test of float depths.
-    pub(super) fn is_plain(&self) -> bool {
+    pub(crate) fn is_plain(&self) -> bool {
         self.stencil.is_none() && !self.is_fixed_point
     }
 
@@ -104,6 +104,16 @@ impl DepthStencil {
         let passes = self.test.passes_one(depth, *stored);
         *stored = std::hint::select_unpredictable(passes & self.writes_depth, depth, *stored);
         passes
+    }
+
+    /// Whether a depth greater than the stored one fails.
+    #[inline(always)]
+    pub(super) fn rejects_farther(&self) -> bool {
+        matches!(self.func, Compare::Never | Compare::Less | Compare::LessEqual | Compare::Equal)
+    }
+
+    pub(super) fn may_raise_depths(&self) -> bool {
+        self.writes_depth && !self.rejects_farther()
     }
 
     fn changes_stencil(&self) -> bool {

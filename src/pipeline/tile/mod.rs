@@ -5,8 +5,10 @@
 mod blend;
 mod canvas;
 mod depth_stencil;
+mod dots;
 mod fragments;
 mod glaze;
+mod horizon;
 mod interpolate;
 mod merge;
 mod planes;
@@ -22,6 +24,7 @@ pub(super) use merge::TargetMerge;
 pub(super) use planes::Planes;
 
 use self::fragments::Fragments;
+use self::horizon::Horizon;
 use self::raster::{Batch, Rasterizer};
 use self::shade::Shading;
 use super::Recording;
@@ -40,6 +43,7 @@ const MOST_WAITING_LATE: usize = 64;
 pub(super) struct TileWorker {
     pub planes: Planes,
     rasterizer: Rasterizer,
+    horizon: Horizon,
     fragments: Fragments,
     shading: Shading,
 }
@@ -111,6 +115,7 @@ impl TileWorker {
         let tile = Tile { cpu, recording, chunks, index, defers_shading };
         // The class of the waiting fragments that have yet to write their depth, if any do.
         let mut late_class = None;
+        self.horizon.forget();
         for (chunk_index, chunk) in chunks.iter().enumerate() {
             let (list, mut first) = (chunk.bin(index), 0);
             if let Some(later) = chunks.get(chunk_index + 2).map(|chunk| chunk.bin(index)) {
@@ -123,6 +128,21 @@ impl TileWorker {
                     self.flush(tile);
                 }
                 late_class = (class.timing != Timing::Early).then_some(class_index);
+
+                if class.depth_stencil.as_ref().is_some_and(DepthStencil::may_raise_depths) {
+                    self.horizon.forget();
+                }
+                if class.has_dots {
+                    self.flush(tile);
+                    let rest = &list[first..];
+                    let count = match tile.class_of(&rest[rest.len() - 1]) == class_index {
+                        true => rest.len(),
+                        false => rest.partition_point(|dot| tile.class_of(dot) == class_index),
+                    };
+                    dots::draw(tile, class, &rest[..count], &mut self.planes);
+                    first += count;
+                    continue;
+                }
 
                 self.fragments.begin_run(chunk_index, class_index);
                 match chunks.get(chunk_index + 1) {
@@ -137,7 +157,8 @@ impl TileWorker {
                     primitives,
                     first,
                     depth_planes,
-                    fragments: &mut self.fragments,
+                    horizon: &mut self.horizon,
+fragments: &mut self.fragments,
                 });
                 let limit = if late_class.is_some() { MOST_WAITING_LATE } else { MOST_WAITING };
                 if self.fragments.len() >= limit {
@@ -150,6 +171,9 @@ impl TileWorker {
     }
 
     fn flush(&mut self, tile: Tile<'_>) {
+        if self.fragments.len() == 0 {
+            return self.fragments.clear();
+        }
         if tile.defers_shading {
             self.fragments.drop_hidden(&tile.recording.classes, tile.samples() > 1);
         }

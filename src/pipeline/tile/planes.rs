@@ -44,7 +44,12 @@ impl Planes {
     /// The depth planes and then the stencil ones, if the pass has them.
     #[inline(always)]
     pub(super) fn depth_stencil(&mut self) -> &mut [Plane] {
-        &mut self.planes[self.color_words * self.samples..]
+        self.colors_and_depth_stencil().1
+    }
+
+    #[inline(always)]
+    pub(super) fn colors_and_depth_stencil(&mut self) -> (&mut [Plane], &mut [Plane]) {
+        self.planes.split_at_mut(self.color_words * self.samples)
     }
 }
 

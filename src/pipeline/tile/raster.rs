@@ -5,12 +5,21 @@
 
 use super::Tile;
 use super::fragments::{Fragment, Fragments};
+use super::horizon::Horizon;
 use super::planes::{BLOCKS, BLOCKS_ACROSS, MAX_SAMPLES, Place, Plane};
 use super::setup::{Setup, load_heads};
 use super::specks::Specks;
 use crate::pile::Pile;
 use crate::pipeline::class::Class;
 use crate::simd::{F32, I32, Isa, LANES, Mask, Row, Slot, dispatch, four, set_bits};
+
+// What a block's samples are put through beside the edges, as a kernel's parameter.
+/// Whatever the class asks for.
+const ANY: u8 = 0;
+/// Only a plain depth test.
+const DEPTH: u8 = 1;
+/// Nothing.
+const NONE: u8 = 2;
 
 /// Working memory for a batch of primitives.
 #[derive(Default)]
@@ -30,6 +39,7 @@ pub(super) struct Batch<'a> {
     /// The place of its first primitive in the tile's list.
     pub first: usize,
     pub depth_planes: &'a mut [Plane],
+    pub horizon: &'a mut Horizon,
     pub fragments: &'a mut Fragments,
 }
 
@@ -121,25 +131,32 @@ impl Batch<'_> {
             return;
         }
         let class = self.class;
-        let is_usual = !setup.is_boxed
-            && class.sample_mask == u8::MAX
-            && class.early_tests().is_some_and(|tests| tests.is_plain());
+        if self.horizon.applies(class) {
+            dispatch!(self.tile.cpu, S => self.horizon.sift::<S>(setup, visits, &self.depth_planes[..self.tile.samples()]));
+        }
+        let tests = match class.early_tests() {
+            // A thin line is always cut to its box.
+            _ if setup.is_boxed != (edge_count == 2) || class.sample_mask != u8::MAX => ANY,
+            Some(tests) if tests.is_plain() => DEPTH,
+            Some(_) => ANY,
+            None => NONE,
+        };
         macro_rules! specialised {
-            ($($edges:literal $samples:literal $usual:literal;)*) => {
+            ($($edges:literal $samples:literal $tests:ident;)*) => {
                 match (edge_count, self.tile.samples()) {
-                    $(($edges, samples) if [0, samples].contains(&$samples) && (is_usual || !$usual) => {
-                        dispatch!(self.tile.cpu, S => self.visit_each::<S, $edges, $samples, $usual>(setup, visits))
+                    $(($edges, samples) if [0, samples].contains(&$samples) && [ANY, tests].contains(&$tests) => {
+                        dispatch!(self.tile.cpu, S => self.visit_each::<S, $edges, $samples, $tests>(setup, visits))
                     })*
                     _ => unreachable!("no figure has {edge_count} edges"),
                 }
             };
         }
-        if edge_count == 0 && !setup.is_boxed && self.tile.samples() == 1 && class.depth_stencil.is_none() {
+        if edge_count == 0 && tests == NONE && self.tile.samples() == 1 {
             self.fill(visits);
         } else {
             specialised! {
-                0 1 true; 3 1 true; 0 4 true; 3 4 true;
-                0 1 false; 2 1 false; 3 1 false; 4 1 false; 0 0 false; 2 0 false; 3 0 false; 4 0 false;
+                0 1 DEPTH; 2 1 DEPTH; 3 1 DEPTH; 3 1 NONE; 0 4 DEPTH; 3 4 DEPTH;
+                0 1 ANY; 2 1 ANY; 3 1 ANY; 4 1 ANY; 0 0 ANY; 2 0 ANY; 3 0 ANY; 4 0 ANY;
             }
         }
         visits.clear();
@@ -156,10 +173,9 @@ impl Batch<'_> {
         }
     }
 
-    /// `SAMPLES` is the count, or 0 for any but 1. `USUAL` promises a plain depth test before
-    /// shading, with no box or sample mask.
+    /// `SAMPLES` is the count, or 0 for any but 1. `TESTS` is [`ANY`], [`DEPTH`] or [`NONE`].
     #[inline(always)]
-    fn visit_each<S: Isa, const EDGES: usize, const SAMPLES: usize, const USUAL: bool>(
+    fn visit_each<S: Isa, const EDGES: usize, const SAMPLES: usize, const TESTS: u8>(
         &mut self,
         setup: &Setup,
         visits: &[u32],
@@ -167,11 +183,13 @@ impl Batch<'_> {
         let (class, first, is_multi) = (self.class, self.first, SAMPLES != 1);
         let samples = if SAMPLES == 0 { self.tile.samples().min(MAX_SAMPLES) } else { SAMPLES };
         let (mut tests, mut planes) = (class.early_tests(), &mut *self.depth_planes);
-        if USUAL {
+        if TESTS == DEPTH {
             (tests, planes) = (Some(tests.expect("it is promised").as_plain()), &mut planes[..samples]);
+        } else if TESTS == NONE {
+            tests = None;
         }
         let (is_boxed, sample_mask) =
-            if USUAL { (false, u8::MAX) } else { (setup.is_boxed, class.sample_mask) };
+            if TESTS == ANY { (setup.is_boxed, class.sample_mask) } else { (EDGES == 2, u8::MAX) };
         let (fragments, sample_lists) = self.fragments.room(visits.len(), is_multi);
         let mut count = 0;
 

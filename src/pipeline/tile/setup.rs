@@ -158,6 +158,12 @@ impl Setup {
         }
     }
 
+    /// The least depth of each primitive.
+    #[inline(always)]
+    pub fn least_depths(&self) -> &Row {
+        &self.depth[3]
+    }
+
     /// One primitive's depth plane, in every lane.
     #[inline(always)]
     pub fn depth_plane<S: Isa>(&self, lane: usize) -> DepthPlane<S> {
