@@ -19,7 +19,7 @@ pub(super) struct Needs {
     discards: bool,
     writes_depth: bool,
     has_centroids: bool,
-    /// Whether a point is cheap to shade, and has one colour all over.
+    /// Whether it is cheap to shade single pixels of points or lines, from their varyings alone.
     suits_dots: bool,
     outputs: usize,
     integer_outputs: u8,
@@ -33,7 +33,11 @@ impl Needs {
             discards,
             writes_depth,
             has_centroids: shader.varyings.centroid != 0,
-suits_dots: topology.corners() == 1 && shader.cost <= DOT_COST && !shader.takes_derivatives && !shader.reads_position,
+            suits_dots: topology.corners() < 3
+                && shader.varyings.no_perspective == 0
+                && shader.cost <= DOT_COST
+                && !shader.takes_derivatives
+                && !shader.reads_position,
             outputs,
             integer_outputs,
         }
@@ -74,12 +78,17 @@ pub(crate) struct Class {
     pub(super) is_opaque: bool,
     /// Whether that holds for those whose alpha is 1.
     pub(super) is_veil: bool,
-    /// Whether its points become [`Dot`](super::primitive::Dot)s.
+    /// Whether its points, and any short lines, become [`Dot`](super::primitive::Dot)s.
     pub(super) has_dots: bool,
 }
 
 impl Class {
-    pub(super) fn new(state: &State, needs: Needs, framebuffer: &Framebuffer, takes_shortcuts: bool) -> Result<Self> {
+    pub(super) fn new(
+        state: &State,
+        needs: Needs,
+        framebuffer: &Framebuffer,
+        takes_shortcuts: bool,
+    ) -> Result<Self> {
         let (rasterizer, [width, height]) = (&state.rasterizer, framebuffer.size);
         let view = state.viewport.unwrap_or(Viewport::new(0.0, 0.0, width as f32, height as f32));
         let whole = Rect { left: 0, top: 0, right: width as i32, bottom: height as i32 };
@@ -123,7 +132,7 @@ impl Class {
             has_dots: takes_shortcuts
                 && is_opaque
                 && needs.suits_dots
-                && rasterizer.point_size <= DOT_SIZE as f32
+                && (figure == Figure::Line || needs.corners == 1 && rasterizer.point_size <= DOT_SIZE as f32)
                 && (framebuffer.samples, state.blend.sample_mask & 1) == (1, 1)
                 && matches!(framebuffer.colors[..], [format] if format.words() == 1)
                 && depth_stencil.is_none_or(|tests| tests.is_plain()),

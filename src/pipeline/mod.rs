@@ -7,9 +7,11 @@ mod api;
 mod class;
 mod execute;
 mod geometry;
+mod outline;
 mod plan;
 mod primitive;
 mod threads;
 mod tile;
+mod weights;
 
 pub use api::*;

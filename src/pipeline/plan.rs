@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Recording;
 
 /// The most primitives in a piece.
-const PIECE: usize = 2048;
+pub(super) const PIECE: usize = 2048;
 /// What starting a piece costs, in primitives.
 const PIECE_OVERHEAD: usize = 24;
 /// A chunk's least and greatest cost. Each tile looks at every chunk, so they should not be many.

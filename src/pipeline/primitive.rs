@@ -6,7 +6,7 @@
 
 use super::RasterizerState;
 use super::class::Class;
-use crate::simd::{F32, I32, Isa};
+use crate::simd::{F32, I32, Isa, LANES, Slot, gather_slots, load_slots};
 use crate::texture::Format;
 
 /// Direct3D 11 snaps vertices to 1/256 pixel.
@@ -17,8 +17,10 @@ pub(super) const TILE: usize = 64;
 
 /// A tag is the draw's number, shifted up, and this bit.
 pub(super) const BACK_FACING: u32 = 1;
-pub(super) const DRAW_SHIFT: u32 = 1;
-pub(super) const MAX_DRAWS: usize = 1 << 30;
+/// And this one, on a [`Dot`].
+pub(super) const IS_DOT: u32 = 2;
+pub(super) const DRAW_SHIFT: u32 = 2;
+pub(super) const MAX_DRAWS: usize = 1 << 29;
 
 /// Direct3D's standard sample positions, in sixteenths of a pixel from its centre.
 #[inline(always)]
@@ -45,6 +47,37 @@ pub(super) enum Figure {
     Point {
         half_size: i32,
     },
+}
+
+/// The first slot of each corner, for each primitive.
+pub(super) type Heads<S> = [[I32<S>; 4]; 3];
+
+/// The words of the first sixteen slots. If there are fewer, spare lanes repeat the last.
+#[inline(always)]
+pub(super) fn load_records<S: Isa>(slots: &[Slot]) -> [I32<S>; 4] {
+    match slots.len() {
+        LANES.. => load_slots::<S, 4>(slots.as_flattened()),
+        _ => gather_slots(slots.as_flattened(), I32::<S>::lane_indices() << 2),
+    }
+}
+
+/// The heads and tags of up to sixteen primitives. Spare lanes repeat the last.
+#[inline(always)]
+pub(super) fn load_heads<S: Isa>(
+    class: &Class,
+    vertices: &[Slot],
+    primitives: &[Slot],
+) -> (Heads<S>, I32<S>) {
+    let records = load_records::<S>(primitives);
+    let words = vertices.as_flattened();
+    let mut heads = [gather_slots(words, records[0] << 2); 3];
+    if !matches!(class.figure, Figure::Point { .. }) {
+        heads[1] = gather_slots(words, records[1] << 2);
+    }
+    if class.figure == Figure::Triangle {
+        heads[2] = gather_slots(words, records[2] << 2);
+    }
+    (heads, records[3])
 }
 
 /// The snapped corners of sixteen primitives.
@@ -159,9 +192,9 @@ impl<S: Isa> PixelBox<S> {
     }
 }
 
-/// The pixels of sixteen small points that were shaded along with their vertices.
+/// The pixels of sixteen small points, or pixels of lines, that were shaded along with their vertices.
 ///
-/// Such a point needs no vertex. Its slot is this packed, its depth, its stored colour and its tag.
+/// A dot needs no vertex. Its slot is this packed, its depth, its stored colour and its tag.
 #[derive(Clone, Copy)]
 pub(super) struct Dot<S: Isa> {
     pub left: I32<S>,
@@ -183,7 +216,12 @@ impl<S: Isa> Dot<S> {
 
     #[inline(always)]
     pub fn unpack(packed: I32<S>) -> Self {
-        Self { left: packed & 0x3fff, top: packed >> 14 & 0x3fff, wider: packed >> 28 & 3, taller: packed.shr_unsigned(30) }
+        Self {
+            left: packed & 0x3fff,
+            top: packed >> 14 & 0x3fff,
+            wider: packed >> 28 & 3,
+            taller: packed.shr_unsigned(30),
+        }
     }
 }
 

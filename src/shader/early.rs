@@ -32,7 +32,12 @@ impl EarlyRead {
     }
 
     /// Each vector's varyings, from the coordinates on.
-    pub(crate) fn arguments<'a>(&self, varyings: &'a [Row], words: usize, count: usize) -> ChunksExact<'a, Row> {
+    pub(crate) fn arguments<'a>(
+        &self,
+        varyings: &'a [Row],
+        words: usize,
+        count: usize,
+    ) -> ChunksExact<'a, Row> {
         varyings[usize::from(self.word)..][..words * count].chunks_exact(words)
     }
 }

@@ -36,8 +36,10 @@ impl PixelRun {
     /// Runs the pixel function or, if that would only hand on a texture read, just the read.
     pub(crate) fn shade(&mut self, cpu: Cpu, program: &dyn Program, shader: &Reflection) {
         let Some(read) = shader.returned_read() else { return program.pixels(cpu, shader, self) };
-        let (arguments, colors) =
-            (read.arguments(&self.varyings, shader.varyings.words, self.count), &mut self.colors[0][..self.count]);
+        let (arguments, colors) = (
+            read.arguments(&self.varyings, shader.varyings.words, self.count),
+            &mut self.colors[0][..self.count],
+        );
         read_all(cpu, &read.lookup(), arguments, false, read.wants_alpha, colors);
         if !read.wants_alpha {
             dispatch!(cpu, S => for color in colors {

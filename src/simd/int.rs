@@ -155,6 +155,12 @@ impl<S: Isa> I32<S> {
         leaf!([Self::of(self.raw().zip_low(other.raw())), Self::of(self.raw().zip_high(other.raw()))])
     }
 
+    /// The low halves of both, `self`'s lower; and the high halves of both.
+    #[inline(always)]
+    pub fn pair_halves(self, other: Self) -> [Self; 2] {
+        [(self & 0xffff) | (other << 16), self.shr_unsigned(16) | (other & !0xffff)]
+    }
+
     /// Shifts right, filling with zeros.
     #[inline(always)]
     pub fn shr_unsigned(self, count: u32) -> Self {

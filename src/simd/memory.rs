@@ -5,7 +5,7 @@
 #![allow(unsafe_code)]
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{f64x2, prelude::*, u32x4};
+use fearless_simd::{prelude::*, u32x4, u64x2};
 
 use super::{F32, I32, Isa, Mask, SimdLevel, four, leaf};
 
@@ -94,11 +94,14 @@ impl<const ROWS: usize> Clamped<ROWS> {
     pub fn gather<S: Isa>(&self, row: usize, words: &[u32]) -> I32<S> {
         leaf!(self.places::<1>(row, words).singles())
     }
+}
 
-    /// As [`gather_halves`], with one of the rows.
+impl Clamped<2> {
+    /// As [`gather_halves`], with each row.
     #[inline(always)]
-    pub fn gather_halves<S: Isa>(&self, row: usize, words: &[u32]) -> [I32<S>; 2] {
-        leaf!(self.places::<2>(row, words).halves())
+    pub fn gather_halves<S: Isa>(&self, words: &[u32]) -> [[I32<S>; 2]; 2] {
+        let (upper, lower) = (self.places::<2>(0, words), self.places::<2>(1, words));
+        leaf!([upper.halves(), lower.halves()])
     }
 }
 
@@ -155,40 +158,83 @@ impl<I: Indices> Places<'_, 1, I> {
 }
 
 impl<I: Indices> Places<'_, 2, I> {
-    /// The pairs of the first two lanes of each quad, and then those of the last two.
+    /// The pairs of lanes `first` and `first + 1` of each quad. With `HALVES`, each pair has its low
+    /// halves in one word and its high halves in the other.
     #[inline(always)]
-    fn unsplit<S: Isa>(&self) -> [I32<S>; 2] {
-        macro_rules! two_lanes {
-            ($first:expr) => {
-                join(four!(|quad| {
-                    // As floats, the second is loaded straight into the upper half.
-                    let pair = [self.load(quad * 4 + $first), self.load(quad * 4 + $first + 1)];
-                    f64x2::simd_from(S::token_unchecked(), pair).bitcast()
-                }))
+    fn two_lanes<S: Isa, const HALVES: bool>(&self, first: usize) -> I32<S> {
+        #[cfg(target_arch = "x86_64")]
+        if S::CPU.level() == SimdLevel::Avx2 {
+            let [low, high] = [first, first + 8];
+            let places = [
+                four!(|i| self.indices.at(low + i % 2 + i / 2 * 4)),
+                four!(|i| self.indices.at(high + i % 2 + i / 2 * 4)),
+            ];
+            // SAFETY: the level is AVX2, and every index is at most `words.len() - 2`.
+            let row: Row = unsafe {
+                std::mem::transmute([
+                    four_pairs::<HALVES>(self.words, places[0]),
+                    four_pairs::<HALVES>(self.words, places[1]),
+                ])
             };
+            return row.int();
         }
-        [two_lanes!(0), two_lanes!(2)]
+        let pairs = join::<S>(four!(|quad| {
+            let pair = [self.load(quad * 4 + first), self.load(quad * 4 + first + 1)];
+            u64x2::simd_from(S::token_unchecked(), pair).bitcast()
+        }));
+        if HALVES {
+            let order = I32::<S>::load(bytemuck::cast_slice(&HALVES_APART));
+            return I32::of(pairs.raw().swizzle_dyn_within_blocks(order.raw().to_bytes()));
+        }
+        pairs
     }
 
     #[inline(always)]
     fn pairs<S: Isa>(&self) -> [I32<S>; 2] {
-        split(self.unsplit())
+        split([self.two_lanes::<S, false>(0), self.two_lanes::<S, false>(2)])
     }
 
     #[inline(always)]
     fn halves<S: Isa>(&self) -> [I32<S>; 2] {
-        let [front, back] = self.unsplit::<S>();
         if S::CPU.level() == SimdLevel::Sse2 {
-            let [first, second] = split([front, back]);
-            return [(first & 0xffff) | (second << 16), first.shr_unsigned(16) | (second & !0xffff)];
+            let [first, second] = self.pairs::<S>();
+            return first.pair_halves(second);
         }
-        let order = I32::<S>::load([[0x0504_0100, 0x0706_0302, 0x0d0c_0908, 0x0f0e_0b0a]; 4].as_flattened());
-        let order = order.raw().to_bytes();
-        split([
-            I32::of(front.raw().swizzle_dyn_within_blocks(order)),
-            I32::of(back.raw().swizzle_dyn_within_blocks(order)),
-        ])
+        split([self.two_lanes::<S, true>(0), self.two_lanes::<S, true>(2)])
     }
+}
+
+/// The order of bytes that puts two words' low halves in the first, and their high halves in the second.
+static HALVES_APART: [Slot; 4] = [[0x0504_0100, 0x0706_0302, 0x0d0c_0908, 0x0f0e_0b0a]; 4];
+
+/// Left to itself, the optimiser spends twice the shuffles on this, the heart of texture filtering.
+///
+/// # Safety
+/// Each place must have two words from it on.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+#[inline]
+unsafe fn four_pairs<const HALVES: bool>(words: &[u32], places: [usize; 4]) -> std::arch::x86_64::__m256i {
+    use std::arch::asm;
+    let mut pairs;
+    // SAFETY: it reads eight bytes at each place, which the caller vouches for, and half of the table.
+    unsafe {
+        asm!(
+            "vmovq {0:x}, qword ptr [{words} + {2} * 4]",
+            "vmovhps {0:x}, {0:x}, qword ptr [{words} + {3} * 4]",
+            "vpbroadcastq {1}, qword ptr [{words} + {4} * 4]",
+            "vpblendd {0}, {0}, {1}, 0x30",
+            "vpbroadcastq {1}, qword ptr [{words} + {5} * 4]",
+            "vpblendd {0}, {0}, {1}, 0xc0",
+            out(ymm_reg) pairs, out(ymm_reg) _, in(reg) places[0], in(reg) places[1], in(reg) places[2],
+            in(reg) places[3], words = in(reg) words.as_ptr(), options(pure, readonly, nostack, preserves_flags),
+        );
+        if HALVES {
+            let order = HALVES_APART.as_ptr().cast::<std::arch::x86_64::__m256i>().read_unaligned();
+            asm!("vpshufb {0}, {0}, {1}", inout(ymm_reg) pairs, in(ymm_reg) order, options(pure, nomem, nostack, preserves_flags));
+        }
+    }
+    pairs
 }
 
 #[inline(always)]

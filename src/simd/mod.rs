@@ -18,8 +18,8 @@ pub use int::I32;
 pub use level::{Cpu, Isa, SimdLevel, tokens};
 pub use mask::Mask;
 pub use memory::{
-    Clamped, Row, Slot, gather, gather_halves, gather_pairs, gather_slots, join_quads, load_slots, prefetch, scatter_slots,
-    store_quads, transpose,
+    Clamped, Row, Slot, gather, gather_halves, gather_pairs, gather_slots, join_quads, load_slots, prefetch,
+    scatter_slots, store_quads, transpose,
 };
 pub use regions::{Region, Regions};
 

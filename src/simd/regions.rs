@@ -75,13 +75,20 @@ impl Region<'_> {
     /// One row of the tile.
     #[inline(always)]
     pub fn row(&mut self, y: usize) -> &mut [[u8; 4]] {
-        assert!(y < self.height);
-        // SAFETY: the row lies within the image, whose extent `Regions::new` checked. Tiles do not
-        // overlap, this one is lent to `self` alone, and the slice borrows `self` mutably.
-        unsafe {
-            let first = self.image.pixels.add(self.start + y * self.image.stride);
-            std::slice::from_raw_parts_mut(first.as_ptr(), self.width)
-        }
+        let [row] = self.rows(y);
+        row
+    }
+
+    /// `N` rows of the tile, from `first` on.
+    #[inline(always)]
+    pub fn rows<const N: usize>(&mut self, first: usize) -> [&mut [[u8; 4]]; N] {
+        assert!(first < self.height && N <= self.height - first);
+        // SAFETY: the rows lie within the image, whose extent `Regions::new` checked. Neither rows nor
+        // tiles overlap, this tile is lent to `self` alone, and the slices borrow `self` mutably.
+        std::array::from_fn(|row| unsafe {
+            let start = self.image.pixels.add(self.start + (first + row) * self.image.stride);
+            std::slice::from_raw_parts_mut(start.as_ptr(), self.width)
+        })
     }
 }
 

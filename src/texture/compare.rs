@@ -45,17 +45,18 @@ impl RangeTest {
             Compare::GreaterEqual => (0, FAR),
             Compare::Always => (-FAR, -1),
         };
-        Self { start, length }
+        // With their top bits flipped, unsigned numbers sort as signed ones, which more levels can compare.
+        Self { start: start ^ i32::MIN, length: length ^ i32::MIN }
     }
 
     #[inline(always)]
     pub(crate) fn passes<S: Isa>(self, new: I32<S>, stored: I32<S>) -> Mask<S> {
-        (new - stored - self.start).below(self.length)
+        (new - stored - self.start).lt(self.length)
     }
 
     /// [`Self::passes`] for one pair.
     #[inline(always)]
     pub(crate) fn passes_one(self, new: u32, stored: u32) -> bool {
-        new.wrapping_sub(stored).wrapping_sub(self.start as u32) < self.length as u32
+        (new.wrapping_sub(stored) as i32).wrapping_sub(self.start) < self.length
     }
 }

@@ -35,7 +35,7 @@ pub enum Format {
 
 /// What the weights of an 8-bit filter add up to. With it, one multiplication turns the sum into
 /// the correctly rounded `byte / 255`, which no power of two allows.
-pub(super) const WEIGHT_SUM: i32 = 3 << 13;
+pub(crate) const WEIGHT_SUM: i32 = 3 << 13;
 
 impl Format {
     /// The size of a texel in [`Texture::from_bytes`](super::Texture::from_bytes) and its kin.
@@ -162,7 +162,7 @@ pub(super) fn widen<S: Isa, const SRGB: bool>(halves: I32<S>) -> [I32<S>; 3] {
 
 /// Turns sums of [`widen`]ed channels, weighted by [`WEIGHT_SUM`] in all, into 0..=1.
 #[inline(always)]
-pub(super) fn normalize<S: Isa, const SRGB: bool>(sums: [I32<S>; 4]) -> [F32<S>; 4] {
+pub(crate) fn normalize<S: Isa, const SRGB: bool>(sums: [I32<S>; 4]) -> [F32<S>; 4] {
     four!(|i| {
         let white = if SRGB && i < 3 { srgb::WHITE } else { 255 };
         sums[i].to_float() * (1.0 / (white * WEIGHT_SUM) as f32)

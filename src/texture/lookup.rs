@@ -68,7 +68,7 @@ impl Lookup<'_> {
         taps: &mut TapList,
     ) {
         if self.is_packed() {
-            taps.plan(cpu, self, vectors);
+            taps.plan(cpu, self, vectors, colors.len());
             return taps.filter(cpu, self.texture, wants_alpha, colors);
         }
         // Shadow maps, and then all flat textures, are compiled with what is known of them as constants.

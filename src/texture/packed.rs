@@ -13,9 +13,9 @@ use crate::pile::Pile;
 use crate::simd::{Cpu, F32, I32, Isa, Row, dispatch, four};
 
 /// Texels are sent for this many taps before they are needed.
-const LOOK_AHEAD: usize = 4;
+const LOOK_AHEAD: usize = 12;
 /// A texture no larger than this stays in cache, and is not sent for.
-const CACHED_WORDS: usize = 1 << 15;
+const CACHED_WORDS: usize = 100_000;
 
 /// The taps of some vectors.
 #[derive(Default)]
@@ -43,7 +43,13 @@ impl TapList {
         self.planned_for = None;
     }
 
-    pub(super) fn plan(&mut self, cpu: Cpu, lookup: &Lookup<'_>, vectors: ChunksExact<'_, Row>) {
+    pub(super) fn plan(
+        &mut self,
+        cpu: Cpu,
+        lookup: &Lookup<'_>,
+        vectors: ChunksExact<'_, Row>,
+        count: usize,
+    ) {
         let (texture, sampler) = (lookup.texture, lookup.sampler);
         let (shape, levels) = (texture.shape(), texture.level_count());
         if self
@@ -64,7 +70,7 @@ impl TapList {
             Kind::Whole
         };
         self.taps.clear();
-        let (planner, taps, ends) = (Planner::new(lookup), &mut self.taps, self.ends.reset(vectors.len()));
+        let (planner, taps, ends) = (Planner::new(lookup), &mut self.taps, self.ends.reset(count));
         if !needs_detail {
             planner.top_level(cpu, vectors, taps.extend(ends.len()));
             (1..).zip(ends).for_each(|(count, end)| *end = count);
@@ -110,35 +116,63 @@ impl TapList {
         colors: &mut [[Row; 4]],
     ) {
         let (taps, mut start) = (&*self.taps, 0);
-        let early = if words.len() > CACHED_WORDS { taps } else { &[] };
+        // Many taps for each vector lie close together, and fetch each other's texels.
+        let early = if words.len() > CACHED_WORDS && taps.len() <= colors.len() * 6 { taps } else { &[] };
         early.iter().take(LOOK_AHEAD).for_each(|tap| tap.prefetch(words));
         let mut ahead = early.get(LOOK_AHEAD..).unwrap_or_default().iter();
+        if taps.len() == colors.len() {
+            for (tap, color) in taps.iter().zip(colors) {
+                if let Some(tap) = ahead.next() {
+                    tap.prefetch(words);
+                }
+                *color = finish::<S, SRGB, ALPHA>(add_tap::<S, SRGB, SQUARE>([I32::splat(0); 4], tap, words));
+            }
+            return;
+        }
         for (&end, color) in self.ends.iter().zip(colors) {
             let mut sums = [I32::<S>::splat(0); 4];
             for tap in &taps[std::mem::replace(&mut start, end as usize)..end as usize] {
                 if let Some(tap) = ahead.next() {
                     tap.prefetch(words);
                 }
-                for row in 0..if SQUARE { 2 } else { 1 } {
-                    let parts = match SQUARE {
-                        true => weigh_pairs::<S, SRGB>(
-                            tap.places.gather_halves(row, words),
-                            tap.weights[row].int(),
-                        ),
-                        false => weigh::<S, SRGB>(tap.places.gather(0, words), tap.weights[0].int()),
-                    };
-                    sums = four!(|i| sums[i] + parts[i]);
-                }
+                sums = add_tap::<S, SRGB, SQUARE>(sums, tap, words);
             }
-            let channels = normalize::<S, SRGB>(sums);
-            *color = four!(|i| if ALPHA || i < 3 { channels[i] } else { F32::splat(1.0) }.row());
+            *color = finish::<S, SRGB, ALPHA>(sums);
         }
     }
 }
 
+#[inline(always)]
+fn add_tap<S: Isa, const SRGB: bool, const SQUARE: bool>(
+    sums: [I32<S>; 4],
+    tap: &Tap,
+    words: &[u32],
+) -> [I32<S>; 4] {
+    if !SQUARE {
+        let parts = weigh::<S, SRGB>(tap.places.gather(0, words), tap.weights[0].int());
+        return four!(|i| sums[i] + parts[i]);
+    }
+    // Both rows are loaded first, so that the second's loads are under way while the first is weighed.
+    let [upper, lower] = tap.places.gather_halves(words);
+    let (upper, lower) = (
+        weigh_pairs::<S, SRGB>(upper, tap.weights[0].int()),
+        weigh_pairs::<S, SRGB>(lower, tap.weights[1].int()),
+    );
+    four!(|i| sums[i] + (upper[i] + lower[i]))
+}
+
+#[inline(always)]
+fn finish<S: Isa, const SRGB: bool, const ALPHA: bool>(sums: [I32<S>; 4]) -> [Row; 4] {
+    let channels = normalize::<S, SRGB>(sums);
+    four!(|i| if ALPHA || i < 3 { channels[i] } else { F32::splat(1.0) }.row())
+}
+
 /// The weighted sums of two texels a lane, given as their low halves and their high ones.
 #[inline(always)]
-pub(super) fn weigh_pairs<S: Isa, const SRGB: bool>([low, high]: [I32<S>; 2], weights: I32<S>) -> [I32<S>; 4] {
+pub(crate) fn weigh_pairs<S: Isa, const SRGB: bool>(
+    [low, high]: [I32<S>; 2],
+    weights: I32<S>,
+) -> [I32<S>; 4] {
     let ([red, green, _], [blue, _, alpha]) = (widen::<S, SRGB>(low), widen::<S, SRGB>(high));
     four!(|i| [red, green, blue, alpha][i].dot_halves(weights))
 }

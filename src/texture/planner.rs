@@ -12,7 +12,7 @@ use super::format::WEIGHT_SUM;
 use super::lookup::{Texels, texels_of};
 use super::{AddressMode, Dimension, Filter, Lookup};
 use crate::pile::Pile;
-use crate::simd::{Clamped, Cpu, F32, I32, Isa, Mask, Row, dispatch, gather, prefetch};
+use crate::simd::{Clamped, Cpu, F32, I32, Isa, Mask, Row, dispatch, gather};
 
 const ONE: i32 = 1 << 16;
 
@@ -26,10 +26,10 @@ pub(super) struct Tap {
 }
 
 impl Tap {
-    /// Sends for a texel of each quad. They mostly share cache lines with the rest.
+    /// Sends for two texels of each quad. They mostly share cache lines with the rest.
     #[inline(always)]
     pub fn prefetch(&self, words: &[u32]) {
-        for (row, lane) in [(0, 0), (1, 5), (0, 10), (1, 15)] {
+        for (row, lane) in [(0, 0), (1, 3), (1, 5), (0, 6), (1, 9), (0, 10), (0, 12), (1, 15)] {
             self.places.prefetch(row, lane, words);
         }
     }
@@ -59,7 +59,9 @@ impl<S: Isa> Grid<S> {
     /// The index of the texel under folded coordinates.
     #[inline(always)]
     fn nearest(self, [u, v]: [F32<S>; 2]) -> I32<S> {
-        (v * self.spans[1]).to_int().dot_halves(self.stride << 16) + ((u * self.spans[0]).to_int() >> 16) + self.offset
+        (v * self.spans[1]).to_int().dot_halves(self.stride << 16)
+            + ((u * self.spans[0]).to_int() >> 16)
+            + self.offset
     }
 }
 
@@ -122,11 +124,6 @@ impl<'a> Planner<'a> {
                 *row = grid.nearest(planner.fold(coordinates(arguments), Texels::Nearest)).row();
             }
             for row in texels {
-                // The next row of blocks most likely reads as far on again as this block is tall.
-                let onward = row.0[8].wrapping_sub(row.0[0]).wrapping_mul(2);
-                for lane in [0, 2, 8, 10] {
-                    prefetch(words, row.0[lane].wrapping_add(onward) as usize);
-                }
                 *row = gather(words, row.int::<S>()).row();
             }
         });

@@ -59,7 +59,8 @@ impl<'a> Found<'a> {
 
     #[inline(always)]
     fn grid<S: Isa>(self, level: usize) -> Grid<S> {
-        let [width, height, stride, offset] = four!(|i| self.get::<S>(level * row::PER_LEVEL + row::GRID + i));
+        let [width, height, stride, offset] =
+            four!(|i| self.get::<S>(level * row::PER_LEVEL + row::GRID + i));
         Grid { spans: [width.as_float(), height.as_float()], stride, offset }
     }
 }
@@ -67,13 +68,20 @@ impl<'a> Found<'a> {
 impl Quads {
     /// Finds each quad's levels and, if `SLANTED`, its line of anisotropic taps.
     #[inline(always)]
-    pub fn measure<S: Isa, const SLANTED: bool>(&mut self, planner: Planner<'_>, mut vectors: ChunksExact<'_, Row>) {
+    pub fn measure<S: Isa, const SLANTED: bool>(
+        &mut self,
+        planner: Planner<'_>,
+        mut vectors: ChunksExact<'_, Row>,
+    ) {
         let (lookup, texture, zero) = (planner.lookup, planner.lookup.texture, F32::<S>::splat(0.0));
         let size = [texture.width() as f32, texture.height() as f32, 0.0];
-        for ((rows, blends), most) in self.rows.iter_mut().zip(&mut self.blends).zip(self.most.as_chunks_mut::<4>().0) {
+        for ((rows, blends), most) in
+            self.rows.iter_mut().zip(&mut self.blends).zip(self.most.as_chunks_mut::<4>().0)
+        {
             let Some(first) = vectors.next() else { return };
             let group = four!(|i| if i == 0 { first } else { vectors.next().unwrap_or(first) });
-            let [u, v] = [transpose(four!(|i| group[i][0].int::<S>())), transpose(four!(|i| group[i][1].int::<S>()))];
+            let [u, v] =
+                [transpose(four!(|i| group[i][0].int::<S>())), transpose(four!(|i| group[i][1].int::<S>()))];
             let [across, down, ..] = four!(|i| {
                 let lane = 1 + i % 2;
                 [u[lane].as_float() - u[0].as_float(), v[lane].as_float() - v[0].as_float(), zero]
@@ -97,17 +105,29 @@ impl Quads {
                     rows[row::START + index] = (length * (spacing * 0.5 - 0.5)).row();
                     rows[row::STEP + index] = (length * spacing).row();
                 }
-                *most = four!(|i| four!(|quad| rows[row::TAPS].0[quad * 4 + i]).into_iter().fold(1, u32::max) as usize);
+                *most =
+                    four!(|i| four!(|quad| rows[row::TAPS].0[quad * 4 + i]).into_iter().fold(1, u32::max)
+                        as usize);
             }
 
             let choice = lookup.choose_levels(lod);
             // A lane on the last level reads the next one anywhere, with no weight.
             let fine = Levels::each(texture, choice.fine);
             let coarse = [part_of(weights[0], choice.share), part_of(weights[1], choice.share)];
-            let levels = [(fine, [weights[0] - coarse[0], weights[1] - coarse[1]]), (fine.next(None), coarse)];
-            for (rows, (levels, weights)) in rows.as_chunks_mut::<{ row::PER_LEVEL }>().0.iter_mut().zip(levels) {
+            let levels =
+                [(fine, [weights[0] - coarse[0], weights[1] - coarse[1]]), (fine.next(None), coarse)];
+            for (rows, (levels, weights)) in
+                rows.as_chunks_mut::<{ row::PER_LEVEL }>().0.iter_mut().zip(levels)
+            {
                 let Grid { spans, stride, offset } = Grid::of(levels, None);
-                *rows = [spans[0].row(), spans[1].row(), stride.row(), offset.row(), weights[0].row(), weights[1].row()];
+                *rows = [
+                    spans[0].row(),
+                    spans[1].row(),
+                    stride.row(),
+                    offset.row(),
+                    weights[0].row(),
+                    weights[1].row(),
+                ];
             }
             *blends = choice.share.gt(0).bits();
         }
@@ -120,7 +140,13 @@ impl Quads {
 
     /// Lists one tap on each level.
     #[inline(always)]
-    pub fn list_single<S: Isa>(&self, planner: Planner<'_>, vectors: ChunksExact<'_, Row>, taps: &mut Pile<Tap>, ends: &mut [u32]) {
+    pub fn list_single<S: Isa>(
+        &self,
+        planner: Planner<'_>,
+        vectors: ChunksExact<'_, Row>,
+        taps: &mut Pile<Tap>,
+        ends: &mut [u32],
+    ) {
         let (room, mut count, texels) = (taps.room(ends.len() * 2), 0, Texels::<S>::Around { point: None });
         let mut folded = [[Row::ZERO; 2]; RUN];
         for (rows, arguments) in folded.iter_mut().zip(vectors) {
@@ -132,7 +158,13 @@ impl Quads {
             planner.tap(&mut room[count], found.grid(0), at, texels, found.get(row::FIRST_WEIGHT));
             if self.level_count(vector) == 2 {
                 count += 1;
-                planner.tap(&mut room[count], found.grid(1), at, texels, found.get(row::PER_LEVEL + row::FIRST_WEIGHT));
+                planner.tap(
+                    &mut room[count],
+                    found.grid(1),
+                    at,
+                    texels,
+                    found.get(row::PER_LEVEL + row::FIRST_WEIGHT),
+                );
             }
             count += 1;
             *end = count as u32;
@@ -142,7 +174,13 @@ impl Quads {
 
     /// Lists each quad's line of taps on each level.
     #[inline(always)]
-    pub fn list_lines<S: Isa>(&mut self, planner: Planner<'_>, vectors: ChunksExact<'_, Row>, taps: &mut Pile<Tap>, ends: &mut [u32]) {
+    pub fn list_lines<S: Isa>(
+        &mut self,
+        planner: Planner<'_>,
+        vectors: ChunksExact<'_, Row>,
+        taps: &mut Pile<Tap>,
+        ends: &mut [u32],
+    ) {
         let texels = Texels::<S>::Around { point: None };
         self.folded.clear();
         for (vector, (arguments, &most)) in vectors.zip(&self.most).enumerate() {
@@ -163,7 +201,8 @@ impl Quads {
             let (found, line) = (Found::of(&self.rows, vector), rest.split_off(..most).unwrap_or_default());
             for level in 0..self.level_count(vector) {
                 let (grid, first) = (found.grid(level), level * row::PER_LEVEL);
-                let (mut weight, later) = (found.get::<S>(first + row::FIRST_WEIGHT), found.get(first + row::LATER_WEIGHT));
+                let (mut weight, later) =
+                    (found.get::<S>(first + row::FIRST_WEIGHT), found.get(first + row::LATER_WEIGHT));
                 let mut left = found.get::<S>(row::TAPS);
                 for (tap, rows) in taps.extend(most).iter_mut().zip(line) {
                     planner.tap(tap, grid, coordinates(rows), texels, weight);

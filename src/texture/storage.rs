@@ -95,7 +95,7 @@ impl Texture {
             .and_then(|total| bytemuck::try_zeroed_vec(total).ok())
             .ok_or(Error::OutOfMemory { bytes: total * 4 })?;
         let storage = Arc::new(Storage { table, words });
-Ok(Self { format, shape, level_count, plane_words: plane_words as usize, storage })
+        Ok(Self { format, shape, level_count, plane_words: plane_words as usize, storage })
     }
 
     /// How its texels are stored.

@@ -98,7 +98,12 @@ impl<'a> Pass<'a> {
         let needs = Needs::of(&reflection, topology);
         if self.last_class.as_ref().is_none_or(|(last, last_needs)| last != state || *last_needs != needs) {
             state.check()?;
-            self.recording.classes.push(Class::new(state, needs, &self.recording.framebuffer, self.device.executor.defers_shading)?);
+            self.recording.classes.push(Class::new(
+                state,
+                needs,
+                &self.recording.framebuffer,
+                self.device.executor.defers_shading,
+            )?);
             self.last_class = Some((*state, needs));
         }
         let (class, indices) = (self.recording.classes.len() - 1, indices.map(|indices| indices.slice));

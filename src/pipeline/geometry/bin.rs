@@ -32,6 +32,13 @@ impl Unbinned {
         self.tiles.advance(count);
     }
 
+    /// Takes out the primitives from `first` on.
+    pub fn move_from(&mut self, first: usize, taken: &mut Pile<Slot>) {
+        taken.reset(self.primitives.len() - first).copy_from_slice(&self.primitives[first..]);
+        self.primitives.reset(first);
+        self.tiles.reset(first);
+    }
+
     pub fn push(&mut self, primitive: Slot, tiles: u32) {
         self.primitives.push(primitive);
         self.tiles.push(tiles);
@@ -65,17 +72,17 @@ fn edges(tiles: u32, shift: u32) -> [u32; 4] {
 }
 
 impl Grid {
-    #[inline(always)]
-    fn around(ranges: &[u32]) -> Self {
+    /// `runs` are the ranges of tiles of `count` primitives, each with how many share it.
+    fn around(runs: impl Iterator<Item = (u32, usize)> + Clone, count: usize) -> Self {
         let mut shift = 0;
         loop {
             let (mut entries, [mut left, mut top, mut right, mut bottom]) = (0, [255, 255, 0, 0]);
-            for &tiles in ranges {
+            for (tiles, length) in runs.clone() {
                 let [l, t, r, b] = edges(tiles, shift);
-                entries += u64::from((r + 1 - l) * (b + 1 - t));
+                entries += u64::from((r + 1 - l) * (b + 1 - t)) * length as u64;
                 (left, top, right, bottom) = (left.min(l), top.min(t), right.max(r), bottom.max(b));
             }
-            if entries <= MAX_ENTRIES.max(ranges.len() as u64 * 4) {
+            if entries <= MAX_ENTRIES.max(count as u64 * 4) {
                 let (across, down) = ((right + 1).saturating_sub(left), (bottom + 1).saturating_sub(top));
                 return Self {
                     shift,
@@ -119,18 +126,16 @@ impl Chunk {
     /// Replaces the lists, by a counting sort.
     pub(super) fn sort(&mut self, cpu: Cpu, unbinned: &mut Unbinned) {
         let Unbinned { primitives, tiles, run_ends } = unbinned;
-        let grid = dispatch!(cpu, S => {
-            find_runs::<S>(tiles, run_ends);
-            Grid::around(tiles)
-        });
+        dispatch!(cpu, S => find_runs::<S>(tiles, run_ends));
+        let runs = || {
+            run_ends.iter().scan(0, |start, &end| Some(std::mem::replace(start, end as usize)..end as usize))
+        };
+        let grid = Grid::around(runs().map(|run| (tiles[run.start], run.len())), tiles.len());
         self.grid = grid;
         // Counts are kept one place up: filling then moves each start to where the next list begins.
         let starts = self.starts.reset(grid.across * grid.down + 1);
         starts.fill(0);
         let cursors = &mut starts[1..];
-        let runs = || {
-            run_ends.iter().scan(0, |start, &end| Some(std::mem::replace(start, end as usize)..end as usize))
-        };
         for run in runs() {
             grid.for_each_cell(tiles[run.start], |cell| cursors[cell] += run.len() as u32);
         }

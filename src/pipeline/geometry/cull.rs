@@ -12,7 +12,11 @@ pub(super) const NEEDS_CLIPPING: i32 = i32::MIN;
 
 /// The primitives that may draw something: a list for each corner, the flags, and the tiles.
 #[derive(Default)]
-pub(super) struct Survivors([Pile<u32>; 5]);
+pub(super) struct Survivors {
+    lists: [Pile<u32>; 5],
+    /// If they are lines, the most pixels across or down that one spans. Clipping counts as endless.
+    pub longest: i32,
+}
 
 /// Which triangles of these signed areas face back, and which are kept.
 #[inline(always)]
@@ -38,18 +42,18 @@ pub(super) fn tile_range<S: Isa>(pixels: PixelBox<S>) -> I32<S> {
 
 impl Survivors {
     pub fn len(&self) -> usize {
-        self.0[0].len()
+        self.lists[0].len()
     }
 
     pub fn corners(&self) -> &[Pile<u32>] {
-        &self.0[..3]
+        &self.lists[..3]
     }
 
     /// Sixteen from `first` on: three corners, flags and tiles.
     #[inline(always)]
     pub fn load<S: Isa>(&self, first: usize) -> [I32<S>; 5] {
         let mut vectors = [I32::splat(0); 5];
-        for (vector, list) in vectors.iter_mut().zip(&self.0) {
+        for (vector, list) in vectors.iter_mut().zip(&self.lists) {
             *vector = I32::load(&list.padded()[first..]);
         }
         vectors
@@ -66,13 +70,14 @@ impl Survivors {
         snapped: &[u32],
         upcoming: &[u8],
     ) {
-        self.0.iter_mut().for_each(Pile::clear);
+        self.lists.iter_mut().for_each(Pile::clear);
+        self.longest = 0;
         match size {
             1 => self.cull_sized::<S, 1>(class, places, snapped, upcoming),
             2 => self.cull_sized::<S, 2>(class, places, snapped, upcoming),
             _ => self.cull_sized::<S, 3>(class, places, snapped, upcoming),
         }
-        for list in &mut self.0 {
+        for list in &mut self.lists {
             list.room(LANES);
         }
     }
@@ -105,20 +110,28 @@ impl Survivors {
             let outside_any = (first[0] | second[0] | third[0]) & 0xff;
             let is_hopeless = (first[0] & second[0] & third[0] & 0xff | outside_any & NOT_FINITE).gt(0);
             let needs_clipping = outside_any.gt(0);
-            let pixels = corners.pixel_box(class).within(class.bounds);
             let (is_back, is_facing) = if SIZE == 3 {
                 facing(class, corners.signed_area())
             } else {
                 (Mask::splat(false), Mask::splat(true))
             };
-            let kept = (primitive.lt(count as i32)
-                & !is_hopeless
-                & (needs_clipping | is_facing & pixels.has_pixels()))
-            .bits();
+            let may_show = primitive.lt(count as i32) & !is_hopeless & (needs_clipping | is_facing);
+            // Half of a smooth surface faces away, in long stretches.
+            if !may_show.any() {
+                continue;
+            }
+            let pixels = corners.pixel_box(class).within(class.bounds);
+            let kept = (may_show & (needs_clipping | pixels.has_pixels())).bits();
             if kept != 0 {
+                if SIZE == 2 {
+                    let Corners { x, y } = corners;
+                    let length =
+                        ((x[1] - x[0]).abs().max((y[1] - y[0]).abs()) >> 8).replace(needs_clipping, i32::MAX);
+                    self.longest = self.longest.max((length & Mask::from_bits(kept).to_int()).greatest());
+                }
                 let flags = (is_back.to_int() & BACK_FACING as i32).replace(needs_clipping, NEEDS_CLIPPING);
                 for (list, values) in
-                    self.0.iter_mut().zip(&[places[0], places[1], places[2], flags, tile_range(pixels)])
+                    self.lists.iter_mut().zip(&[places[0], places[1], places[2], flags, tile_range(pixels)])
                 {
                     list.push_lanes(*values, kept);
                 }

@@ -7,7 +7,7 @@ use super::cull::tile_range;
 use super::vertex::{RUN, next_run};
 use crate::pile::Pile;
 use crate::pipeline::Recording;
-use crate::pipeline::primitive::{Corners, DRAW_SHIFT, Dot};
+use crate::pipeline::primitive::{Corners, DRAW_SHIFT, Dot, IS_DOT};
 use crate::shader::{PixelRun, VertexIds};
 use crate::simd::{Cpu, I32, Isa, LANES, Row, dispatch, four, scatter_slots};
 
@@ -18,24 +18,39 @@ pub(super) struct Dots {
     rows: Pile<Row>,
     /// Each vector's packed boxes, depths and tiles.
     placed: [[Row; 3]; RUN],
-    /// Large, and seldom needed.
-    pixels: Option<Box<PixelRun>>,
 }
 
 impl Dots {
     #[inline(never)]
-    pub fn run(&mut self, cpu: Cpu, recording: &Recording<'_>, draw: usize, assembly: &Assembly, unbinned: &mut Unbinned) {
+    pub fn run(
+        &mut self,
+        cpu: Cpu,
+        recording: &Recording<'_>,
+        draw: usize,
+        assembly: &Assembly,
+        pixels: &mut PixelRun,
+        unbinned: &mut Unbinned,
+    ) {
         dispatch!(cpu, S => for first in (0..assembly.vertex_ids.len()).step_by(RUN * LANES) {
-            self.run_from::<S>(recording, draw, assembly, first, unbinned);
+            self.run_from::<S>(recording, draw, assembly, first, pixels, unbinned);
         });
     }
 
     #[inline(always)]
-    fn run_from<S: Isa>(&mut self, recording: &Recording<'_>, draw: usize, assembly: &Assembly, first: usize, unbinned: &mut Unbinned) {
-        let (tag, draw) = (I32::<S>::splat((draw << DRAW_SHIFT) as i32), &recording.draws[draw]);
+    fn run_from<S: Isa>(
+        &mut self,
+        recording: &Recording<'_>,
+        draw: usize,
+        assembly: &Assembly,
+        first: usize,
+        pixels: &mut PixelRun,
+        unbinned: &mut Unbinned,
+    ) {
+        let (tag, draw) =
+            (I32::<S>::splat(((draw as u32) << DRAW_SHIFT | IS_DOT) as i32), &recording.draws[draw]);
         let (class, words) = (&recording.classes[draw.class], draw.reflection.varyings.words);
         let ids = next_run::<S>(&mut self.ids, &assembly.vertex_ids, &assembly.instance_ids, first);
-        let (rows, pixels) = (self.rows.reset(ids.len() * (4 + words)), self.pixels.get_or_insert_with(bytemuck::zeroed_box));
+        let rows = self.rows.reset(ids.len() * (4 + words));
         draw.program.vertices(S::CPU, ids, rows, 4 + words);
 
         pixels.count = 0;
@@ -46,7 +61,11 @@ impl Dots {
             let is_listed = I32::lane_indices().lt((assembly.vertex_ids.len() - start) as i32);
             let kept = (is_listed & class.projection.outcode(position).eq(0) & covered.has_pixels()).bits();
             let at = pixels.count % RUN;
-            self.placed[at] = [Dot::pack(covered).row(), depth.as_float().clamp(near, far).row(), tile_range(covered).row()];
+            self.placed[at] = [
+                Dot::pack(covered).row(),
+                depth.as_float().clamp(near, far).row(),
+                tile_range(covered).row(),
+            ];
             for (to, from) in pixels.varyings[at * words..].iter_mut().zip(&rows[4..]) {
                 *to = from.int::<S>().row();
             }
@@ -60,7 +79,8 @@ impl Dots {
 
         let format = recording.framebuffer.colors[0];
         for (index, [boxes, depths, tiles]) in self.placed[..pixels.count].iter().enumerate() {
-            let (kept, color) = (pixels.active[index], format.encode(four!(|i| pixels.colors[0][index][i].float::<S>()))[0]);
+            let (kept, color) =
+                (pixels.active[index], format.encode(four!(|i| pixels.colors[0][index][i].float::<S>()))[0]);
             let mut words = [boxes.int(), depths.int(), color, tiles.int()];
             if kept != u16::MAX {
                 let mut packed = Row::ZERO;

@@ -7,6 +7,7 @@ mod assemble;
 mod bin;
 mod clip;
 mod cull;
+mod dashes;
 mod dots;
 mod project;
 mod vertex;
@@ -18,11 +19,13 @@ use self::assemble::Assembly;
 use self::bin::Unbinned;
 use self::clip::Clipper;
 use self::cull::{NEEDS_CLIPPING, Survivors};
+use self::dashes::Dashes;
 use self::dots::Dots;
 use self::vertex::Vertices;
 use super::Recording;
 use super::plan::Piece;
 use super::primitive::DRAW_SHIFT;
+use crate::shader::PixelRun;
 use crate::simd::{Cpu, I32, Isa, LANES, dispatch, gather, scatter_slots};
 
 /// One thread's working memory for geometry.
@@ -32,6 +35,9 @@ pub(super) struct GeometryWorker {
     vertices: Vertices,
     survivors: Survivors,
     dots: Dots,
+    dashes: Dashes,
+    /// For those two. It is large, and seldom needed.
+    pixels: Option<Box<PixelRun>>,
     unbinned: Unbinned,
 }
 
@@ -40,60 +46,69 @@ impl GeometryWorker {
     pub(super) fn run(&mut self, cpu: Cpu, recording: &Recording<'_>, pieces: &[Piece], chunk: &mut Chunk) {
         chunk.vertices.clear();
         self.unbinned.clear();
-        dispatch!(cpu, S => for piece in pieces {
-            self.piece::<S>(recording, piece, chunk);
-        });
+        for piece in pieces {
+            self.piece(cpu, recording, piece, chunk);
+        }
         chunk.sort(cpu, &mut self.unbinned);
     }
 
-    #[inline(always)]
-    fn piece<S: Isa>(&mut self, recording: &Recording<'_>, piece: &Piece, chunk: &mut Chunk) {
-        let Self { assembly, vertices, survivors, dots, unbinned } = self;
+    fn piece(&mut self, cpu: Cpu, recording: &Recording<'_>, piece: &Piece, chunk: &mut Chunk) {
+        let Self { assembly, vertices, survivors, dots, dashes, pixels, unbinned } = self;
         let draw = &recording.draws[piece.draw];
         let (class, corners) = (&recording.classes[draw.class], draw.topology.corners());
-        assembly.assemble::<S>(draw, piece);
+        dispatch!(cpu, S => assembly.assemble::<S>(draw, piece));
         if assembly.corners.is_empty() {
             return;
         }
-        if class.has_dots {
-            return dots.run(S::CPU, recording, piece.draw, assembly, unbinned);
+        if class.has_dots && corners == 1 {
+            return dots.run(
+                cpu,
+                recording,
+                piece.draw,
+                assembly,
+                pixels.get_or_insert_with(bytemuck::zeroed_box),
+                unbinned,
+            );
         }
-        vertices.locate::<S>(draw, class, assembly);
+        dispatch!(cpu, S => vertices.locate::<S>(draw, class, assembly));
         let upcoming = draw.indices.map_or(&[][..], |indices| indices.bytes_from(piece.positions.end));
-        survivors.cull::<S>(class, &assembly.corners, corners, &vertices.snapped, upcoming);
+        dispatch!(cpu, S => survivors.cull::<S>(class, &assembly.corners, corners, &vertices.snapped, upcoming));
         if survivors.len() == 0 {
             return;
         }
-        vertices.shade::<S>(draw, class, assembly, survivors, &mut chunk.vertices);
+        let has_dashes = class.has_dots && survivors.longest <= dashes::LONGEST;
+        dashes.vertices.clear();
+        let slots = if has_dashes { &mut dashes.vertices } else { &mut chunk.vertices };
+        dispatch!(cpu, S => vertices.shade::<S>(draw, class, assembly, survivors, slots));
 
-        let tag = (piece.draw as u32) << DRAW_SHIFT;
-        for first in (0..survivors.len()).step_by(LANES) {
-            let count = LANES.min(survivors.len() - first);
-            let [a, b, c, flags, tiles] = survivors.load::<S>(first);
-            let is_plain = !class.is_wireframe
-                && (flags & NEEDS_CLIPPING).eq(0).bits().trailing_ones() as usize >= count;
-            let starts = vertices.starts.padded();
-            let primitives = [
-                gather(starts, a),
-                gather(starts, b),
-                gather(starts, c),
-                flags & !NEEDS_CLIPPING | tag as i32,
-            ];
-            if is_plain {
-                scatter_slots(primitives, unbinned.primitives.room(LANES), 1);
-                tiles.store(unbinned.tiles.room(LANES));
-                unbinned.advance(count);
-            } else {
-                let mut clipper = Clipper {
-                    cpu: S::CPU,
-                    class,
-                    layout: &draw.reflection.varyings,
-                    corners,
-                    vertices: &mut chunk.vertices,
-                    unbinned,
-                };
-                clipper.emit_each(count, rows(primitives), rows([a, b, c, flags]), &tiles.row(), vertices);
-            }
+        let first = unbinned.primitives.len();
+        let mut clipper =
+            Clipper { cpu, class, layout: &draw.reflection.varyings, corners, vertices: slots, unbinned };
+        dispatch!(cpu, S => emit::<S>(piece, survivors, vertices, &mut clipper));
+        if has_dashes {
+            unbinned.move_from(first, &mut dashes.lines);
+            dashes.run(cpu, recording, piece.draw, pixels.get_or_insert_with(bytemuck::zeroed_box), unbinned);
+        }
+    }
+}
+
+/// Lists the survivors by where their vertices start, and hands over those that need clipping.
+#[inline(always)]
+fn emit<S: Isa>(piece: &Piece, survivors: &Survivors, vertices: &Vertices, clipper: &mut Clipper<'_>) {
+    let (tag, starts) = ((piece.draw as u32) << DRAW_SHIFT, vertices.starts.padded());
+    for first in (0..survivors.len()).step_by(LANES) {
+        let count = LANES.min(survivors.len() - first);
+        let [a, b, c, flags, tiles] = survivors.load::<S>(first);
+        let is_plain = !clipper.class.is_wireframe
+            && (flags & NEEDS_CLIPPING).eq(0).bits().trailing_ones() as usize >= count;
+        let primitives =
+            [gather(starts, a), gather(starts, b), gather(starts, c), flags & !NEEDS_CLIPPING | tag as i32];
+        if is_plain {
+            scatter_slots(primitives, clipper.unbinned.primitives.room(LANES), 1);
+            tiles.store(clipper.unbinned.tiles.room(LANES));
+            clipper.unbinned.advance(count);
+        } else {
+            clipper.emit_each(count, rows(primitives), rows([a, b, c, flags]), &tiles.row(), vertices);
         }
     }
 }

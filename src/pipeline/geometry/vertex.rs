@@ -5,11 +5,15 @@ use super::cull::Survivors;
 use crate::pile::Pile;
 use crate::pipeline::Recorded;
 use crate::pipeline::class::Class;
+use crate::pipeline::plan::PIECE;
 use crate::shader::VertexIds;
 use crate::simd::{I32, Isa, LANES, Row, Slot, four, prefetch, scatter_slots};
 
 /// Vectors shaded in one call, which keeps their rows in the first-level cache.
 pub(super) const RUN: usize = 8;
+
+/// No piece has more. A power of two spares the bounds checks.
+const MOST_VERTICES: usize = (PIECE * 3).next_power_of_two();
 
 /// What is known of a piece's vertices, by their place in its [`Assembly`].
 #[derive(Default)]
@@ -121,19 +125,25 @@ impl Vertices {
     #[inline(always)]
     fn find_used<S: Isa>(&mut self, assembly: &Assembly, survivors: &Survivors, corners: usize) {
         // `starts` holds marks until the starts are known.
-        let marks = self.starts.reset(assembly.vertex_ids.len().next_multiple_of(LANES));
-        marks.fill(0);
+        let count = assembly.vertex_ids.len().next_multiple_of(LANES);
+        let marks = self.starts.reset(MOST_VERTICES);
+        marks[..count].fill(0);
         for list in &survivors.corners()[..corners] {
-            for &place in list.iter() {
-                marks[place as usize] = 1;
+            let (fours, rest) = list.as_chunks::<4>();
+            for places in fours {
+                four!(|i| marks[places[i] as usize % MOST_VERTICES] = 1);
             }
+            rest.iter().for_each(|&place| marks[place as usize] = 1);
         }
         let Used { places, vertex_ids, instance_ids } = &mut self.used;
         places.clear();
         vertex_ids.clear();
         instance_ids.clear();
-        for first in (0..marks.len()).step_by(LANES) {
+        for first in (0..count).step_by(LANES) {
             let wanted = I32::<S>::load(&marks[first..]).gt(0).bits();
+            if wanted == 0 {
+                continue;
+            }
             places.push_lanes(I32::<S>::lane_indices() + first as i32, wanted);
             vertex_ids.push_lanes(I32::<S>::load(&assembly.vertex_ids.padded()[first..]), wanted);
             instance_ids.push_lanes(I32::<S>::load(&assembly.instance_ids.padded()[first..]), wanted);

@@ -3,8 +3,8 @@
 use super::planes::{BLOCKS, BLOCKS_ACROSS, Plane, Planes};
 use crate::pipeline::primitive::TILE;
 use crate::pipeline::{Attachment, Framebuffer, Memory};
-use crate::simd::{Cpu, F32, I32, Isa, Region, Regions, Row, dispatch, four};
-use crate::texture::Format;
+use crate::simd::{Cpu, F32, I32, Isa, LANES, Region, Regions, Row, Slot, dispatch, four, join_quads};
+use crate::texture::{Format, WEIGHT_SUM, normalize, weigh_pairs};
 
 /// A pass's attachments, cut into tiles that threads can take.
 pub(crate) struct Canvas<'a> {
@@ -82,7 +82,7 @@ impl<'a> Canvas<'a> {
     /// Fills the planes with what the tile starts with.
     pub(crate) fn load(&self, cpu: Cpu, tile: usize, planes: &mut Planes) {
         planes.prepare(self.framebuffer);
-        dispatch!(cpu, _S => for surface in &self.surfaces {
+        dispatch!(cpu, S => for surface in &self.surfaces {
             let words = surface.format.words();
             for word in 0..words {
                 for (sample, plane) in planes.words(surface.first_word + word, 1).iter_mut().enumerate() {
@@ -90,7 +90,7 @@ impl<'a> Canvas<'a> {
                         Some(value) => plane.fill(Row([value; 16])),
                         None => {
                             let image = &surface.images[(sample * words + word) % surface.images.len()];
-                            copy::<false>(plane, image.lend(tile));
+                            copy::<S, false>(plane, image.lend(tile));
                             if surface.is_zero_rgb {
                                 convert_zero_rgb(plane, 0xff00_0000);
                             }
@@ -114,7 +114,7 @@ impl<'a> Canvas<'a> {
                 convert_zero_rgb(&mut planes[0], 0);
             }
             for (index, image) in surface.images.iter().enumerate() {
-                copy::<true>(&mut planes[index % words * samples + index / words], image.lend(tile));
+                copy::<S, true>(&mut planes[index % words * samples + index / words], image.lend(tile));
             }
         });
     }
@@ -134,10 +134,29 @@ fn convert_zero_rgb(plane: &mut Plane, alpha: u32) {
 
 /// Copies a plane to its region if `OUT`, and otherwise back.
 #[inline(always)]
-fn copy<const OUT: bool>(plane: &mut Plane, mut region: Region<'_>) {
+fn copy<S: Isa, const OUT: bool>(plane: &mut Plane, mut region: Region<'_>) {
+    let mut first_row = 0;
+    while OUT && first_row + 2 <= region.height() && region.row(0).len() == TILE {
+        // Two rows at once: four blocks' left quads, and their right ones, hold sixteen pixels of each.
+        region.prefetch(first_row + 8);
+        region.prefetch(first_row + 9);
+        let blocks: &[[Slot; 4]] =
+            bytemuck::cast_slice(&plane[first_row / 4 * BLOCKS_ACROSS..][..BLOCKS_ACROSS]);
+        let [upper, lower] = region.rows(first_row);
+        let rows = upper.as_chunks_mut::<LANES>().0.iter_mut().zip(lower.as_chunks_mut::<LANES>().0);
+        for (blocks, (upper, lower)) in blocks.as_chunks::<4>().0.iter().zip(rows) {
+            let left = join_quads::<S>(four!(|i| &blocks[i][first_row & 2]));
+            let right = join_quads::<S>(four!(|i| &blocks[i][(first_row & 2) + 1]));
+            (*upper, *lower) = (
+                bytemuck::cast(left.shuffle::<0x44>(right).row()),
+                bytemuck::cast(left.shuffle::<0xee>(right).row()),
+            );
+        }
+        first_row += 2;
+    }
     // A block is eight pairs of pixels, and each of its rows is two of them.
     let blocks: &mut [[[[u8; 4]; 2]; 8]] = bytemuck::cast_slice_mut(plane);
-    for y in 0..region.height() {
+    for y in first_row..region.height() {
         // Rows are too short for the processor to see a pattern.
         region.prefetch(y + 8);
         let (blocks, first) = (&mut blocks[y / 4 * BLOCKS_ACROSS..][..BLOCKS_ACROSS], y % 2 + (y & 2) * 2);
@@ -170,13 +189,32 @@ fn resolve<S: Isa>(format: Format, planes: &mut [Plane], samples: usize) {
         if !is_mixed.any() {
             continue;
         }
-        let mut sum = [F32::<S>::splat(0.0); 4];
-        for sample in 0..samples {
-            let color = format.decode(four!(|i| planes[i % format.words() * samples + sample][block].int()));
-            sum = four!(|i| sum[i] + color[i] * (1.0 / samples as f32));
-        }
+        let sum = match format {
+            Format::Rgba8 => mean_of_bytes::<S, false>(planes, block),
+            Format::Rgba8Srgb => mean_of_bytes::<S, true>(planes, block),
+            _ => {
+                let mut sum = [F32::<S>::splat(0.0); 4];
+                for sample in 0..samples {
+                    let color =
+                        format.decode(four!(|i| planes[i % format.words() * samples + sample][block].int()));
+                    sum = four!(|i| sum[i] + color[i] * (1.0 / samples as f32));
+                }
+                sum
+            }
+        };
         for (word, mean) in planes.chunks_exact_mut(samples).zip(&format.encode(sum)) {
             word[0][block] = word[0][block].int().replace(is_mixed, *mean).row();
         }
     }
+}
+
+#[inline(always)]
+fn mean_of_bytes<S: Isa, const SRGB: bool>(samples: &[Plane], block: usize) -> [F32<S>; 4] {
+    let (mut sums, weights) =
+        ([I32::<S>::splat(0); 4], I32::splat_halves((WEIGHT_SUM >> samples.len().ilog2()) as u16));
+    for [first, second] in samples.as_chunks().0 {
+        let parts = weigh_pairs::<S, SRGB>(first[block].int().pair_halves(second[block].int()), weights);
+        sums = four!(|i| sums[i] + parts[i]);
+    }
+    normalize::<S, SRGB>(sums)
 }

@@ -102,7 +102,9 @@ impl DepthStencil {
     #[inline(always)]
     pub(super) fn apply_to_one(&self, stored: &mut u32, depth: u32) -> bool {
         let passes = self.test.passes_one(depth, *stored);
-        *stored = std::hint::select_unpredictable(passes & self.writes_depth, depth, *stored);
+        if self.writes_depth {
+            *stored = std::hint::select_unpredictable(passes, depth, *stored);
+        }
         passes
     }
 

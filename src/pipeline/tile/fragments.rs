@@ -17,6 +17,17 @@ pub(super) struct Fragment {
     pub pixels: u16,
 }
 
+impl Fragment {
+    /// Put together in a register, so that one store writes it.
+    #[inline(always)]
+    pub fn new(primitive: u32, block: u16, pixels: u16) -> Self {
+        if cfg!(target_endian = "big") {
+            return Self { primitive, block, pixels };
+        }
+        bytemuck::cast(u64::from(primitive) | u64::from(block) << 32 | u64::from(pixels) << 48)
+    }
+}
+
 /// For each sample, a bit for each lane.
 pub(super) type SampleBits = [u16; MAX_SAMPLES];
 

@@ -18,7 +18,8 @@ impl<S: Isa> Glaze<S> {
     pub fn of_floats(color: &[Row; 4]) -> Self {
         // Adding 2^23 rounds to an integer and leaves it in the low bits.
         let [red, green, blue, alpha] =
-            four!(|i| (color[i].float::<S>().saturate() * if i < 3 { WHITE } else { SOLID } + 8_388_608.0).bits());
+            four!(|i| (color[i].float::<S>().saturate() * if i < 3 { WHITE } else { SOLID } + 8_388_608.0)
+                .bits());
         Self([red & 0xffff | blue << 16, green & 0xffff | alpha << 16])
     }
 
@@ -57,7 +58,13 @@ impl<S: Isa> Glaze<S> {
 
     /// Blends it into the live samples of a target's planes.
     #[inline(always)]
-    pub fn lay<const GROUPS: usize>(self, place: &Place<GROUPS>, live: &[u16], format: Format, planes: &mut [Plane]) {
+    pub fn lay<const GROUPS: usize>(
+        self,
+        place: &Place<GROUPS>,
+        live: &[u16],
+        format: Format,
+        planes: &mut [Plane],
+    ) {
         for (&live, plane) in live.iter().zip(planes) {
             place.store_bits(plane, self.over(place.load(plane), format), live);
         }
@@ -77,7 +84,8 @@ impl<S: Isa> Glaze<S> {
         let alpha = self.alpha() | green_alpha & !0xffff;
         let green_white = green_alpha & 0xffff | (WHITE as i32) << 16;
         let upper = I32::splat_halves(0xff00);
-        mix(red_blue, stored.low_bytes_raised(), alpha).high_bytes() | mix(green_white, stored & upper, alpha) & upper
+        mix(red_blue, stored.low_bytes_raised(), alpha).high_bytes()
+            | mix(green_white, stored & upper, alpha) & upper
     }
 }
 
@@ -85,7 +93,9 @@ impl<S: Isa> Glaze<S> {
 #[inline(always)]
 fn mix<S: Isa>(over: I32<S>, under: I32<S>, alpha: I32<S>) -> I32<S> {
     // Half a step, and the 1 that the two products lose between them.
-    over.mul_high_halves(alpha).add_halves(under.mul_high_halves(alpha ^ -1)).add_halves(I32::splat_halves(129))
+    over.mul_high_halves(alpha)
+        .add_halves(under.mul_high_halves(alpha ^ -1))
+        .add_halves(I32::splat_halves(129))
 }
 
 #[cfg(test)]

@@ -48,7 +48,10 @@ impl Horizon {
                 let listed = I32::<S>::load(&visits.padded()[first..]);
                 let farthest = gather(&self.farthest, listed & (BLOCKS as i32 - 1));
                 let is_hidden = (listed >> BLOCKS.ilog2() & 15).look_up(least).gt(farthest);
-                visits.push_lanes(listed, !is_hidden.bits() & (u16::MAX >> LANES.saturating_sub(count - first)));
+                visits.push_lanes(
+                    listed,
+                    !is_hidden.bits() & (u16::MAX >> LANES.saturating_sub(count - first)),
+                );
             }
         }
         self.visits += visits.len();
@@ -63,6 +66,7 @@ impl Horizon {
             }
             *farthest = depths.greatest() as u32;
         }
-        (self.nearest, self.visits) = (self.farthest.iter().fold(i32::MAX, |least, &bits| least.min(bits as i32)), 0);
+        (self.nearest, self.visits) =
+            (self.farthest.iter().fold(i32::MAX, |least, &bits| least.min(bits as i32)), 0);
     }
 }

@@ -4,7 +4,8 @@
 
 use super::shade::{Job, Packet, Stages, first_of_quads};
 use crate::pipeline::class::Timing;
-use crate::pipeline::primitive::{Corners, DepthPlane, Figure, Gradients, SUBPIXELS, sample_offsets};
+use crate::pipeline::primitive::{Corners, DepthPlane, Figure, SUBPIXELS, sample_offsets};
+use crate::pipeline::weights::{Shares, in_perspective, inverse_sum, mixed};
 use crate::shader::MAX_VARYINGS;
 use crate::simd::{F32, I32, Isa, Mask, RUN, Slot, dispatch, four, gather_slots, join_quads, set_bits};
 
@@ -20,12 +21,17 @@ pub(super) fn interpolate<const GROUPS: usize>(
     // Neighbouring blocks mostly belong to one primitive, and then share its set-up.
     let mut starts = 1u32 << packets.len();
     let (mut last, by_quads) = (u32::MAX, shader.takes_derivatives);
-    stages.run.count = packets.len();
-    for (index, packet) in packets.iter().enumerate().take(RUN) {
-        stages.run.active[index] = if by_quads { first_of_quads(packet.pixels) * 15 } else { packet.pixels };
-        stages.run.front_facing[index] = !packet.back_facing;
+    for (index, packet) in packets.iter().enumerate() {
         starts |= u32::from(GROUPS > 1 || std::mem::replace(&mut last, packet.primitive) != packet.primitive)
             << index;
+    }
+    stages.run.count = packets.len();
+    if shader.returned_read().is_none() {
+        for (index, packet) in packets.iter().enumerate().take(RUN) {
+            stages.run.active[index] =
+                if by_quads { first_of_quads(packet.pixels) * 15 } else { packet.pixels };
+            stages.run.front_facing[index] = !packet.back_facing;
+        }
     }
     let is_point = matches!(job.class.figure, Figure::Point { .. });
     let is_plain = layout.no_perspective | layout.centroid == 0 && job.class.figure == Figure::Triangle;
@@ -52,66 +58,6 @@ pub(super) fn interpolate<const GROUPS: usize>(
 #[inline(always)]
 fn stretches(starts: u32) -> impl Iterator<Item = std::ops::Range<usize>> {
     set_bits(starts).zip(set_bits(starts & (starts - 1))).map(|(start, end)| start..end)
-}
-
-/// Each corner's share of a point, times some factor, as a function of the point's place.
-///
-/// The first corner's is not one less the others: beside a tiny w, that would lose every digit.
-#[derive(Clone, Copy)]
-struct Shares<S: Isa> {
-    across: [F32<S>; 3],
-    down: [F32<S>; 3],
-    /// From the first and the second corner to the centre of the tile's first pixel.
-    offsets: [[F32<S>; 2]; 2],
-    is_triangle: bool,
-}
-
-impl<S: Isa> Shares<S> {
-    #[inline(always)]
-    fn new(corners: &Corners<S>, figure: Figure, [left, top]: [i32; 2]) -> Self {
-        let (Corners { x, y }, zero) = (corners, F32::splat(0.0));
-        let offsets = [corners.offset_to(0, left, top), corners.offset_to(1, left, top)];
-        if figure == Figure::Triangle {
-            let across = [(y[1] - y[2]).to_float(), (y[2] - y[0]).to_float(), (y[0] - y[1]).to_float()];
-            let down = [(x[2] - x[1]).to_float(), (x[0] - x[2]).to_float(), (x[1] - x[0]).to_float()];
-            return Self { across, down, offsets, is_triangle: true };
-        }
-        let Gradients { across, down } = corners.gradients(figure);
-        Self { across: [zero, across[0], zero], down: [zero, down[0], zero], offsets, is_triangle: false }
-    }
-
-    /// With each corner's share of a triangle times a factor of its own.
-    #[inline(always)]
-    fn times(self, [a, b, c]: [F32<S>; 3]) -> Self {
-        let Self { across, down, .. } = self;
-        Self {
-            across: [across[0] * a, across[1] * b, across[2] * c],
-            down: [down[0] * a, down[1] * b, down[2] * c],
-            ..self
-        }
-    }
-
-    #[inline(always)]
-    fn at(&self, [x, y]: [F32<S>; 2]) -> [F32<S>; 3] {
-        let (Self { across, down, .. }, [first, second]) = (self, self.offsets);
-        let (dx, dy) = (x + first[0], y + first[1]);
-        let middle = across[1] * dx + down[1] * dy;
-        if self.is_triangle {
-            return [
-                across[0] * (x + second[0]) + down[0] * (y + second[1]),
-                middle,
-                across[2] * dx + down[2] * dy,
-            ];
-        }
-        // A line much shorter than a pixel would otherwise reach far past its own values.
-        [F32::splat(1.0) - middle.saturate(), middle.saturate(), F32::splat(0.0)]
-    }
-}
-
-/// One over the sum of three shares. In a sliver that can round to zero.
-#[inline(always)]
-fn inverse_sum<S: Isa>([first, second, third]: [F32<S>; 3]) -> F32<S> {
-    (first + (second + third) + 1e-36).recip()
 }
 
 /// One slot of one corner's vertex, for each lane.
@@ -152,7 +98,15 @@ fn corner_slots<S: Isa, const GROUPS: usize>(
         return [first; 3];
     }
     let second = vertex_slot(vertices, b, slot);
-    [first, second, if GROUPS == 16 && job.class.figure != Figure::Triangle { first } else { vertex_slot(vertices, c, slot) }]
+    [
+        first,
+        second,
+        if GROUPS == 16 && job.class.figure != Figure::Triangle {
+            first
+        } else {
+            vertex_slot(vertices, c, slot)
+        },
+    ]
 }
 
 /// The shares of triangles with perspective, and the lanes where they add up to 1 as they are.
@@ -174,7 +128,12 @@ fn plain_shares<S: Isa, const GROUPS: usize>(job: &Job<'_>, packet: &Packet<GROU
 
 /// Finds the corners' weights in triangles, with perspective.
 #[inline(always)]
-fn weigh<S: Isa, const GROUPS: usize>(job: &Job<'_>, packets: &[Packet<GROUPS>], starts: u32, stages: &mut Stages) {
+fn weigh<S: Isa, const GROUPS: usize>(
+    job: &Job<'_>,
+    packets: &[Packet<GROUPS>],
+    starts: u32,
+    stages: &mut Stages,
+) {
     for stretch in stretches(starts) {
         let (shares, is_level) = plain_shares::<S, GROUPS>(job, &packets[stretch.start]);
         let (some_level, all_level) = (is_level.any(), is_level.all());
@@ -212,8 +171,8 @@ fn weigh_every_way<S: Isa, const GROUPS: usize>(
                     at = [at[0] + across, at[1] + down];
                 }
                 let linear @ [a, b, c] = shares.at(at);
-                let scale = inverse_sum([a * first, b * second, c * third]);
-                stages.weights[centroid][index] = [(b * second * scale).row(), (c * third * scale).row()];
+                let (weights, scale) = in_perspective(linear, [first, second, third]);
+                stages.weights[centroid][index] = [weights[0].row(), weights[1].row()];
                 if shader.varyings.no_perspective != 0 {
                     stages.weights[2 + centroid][index] =
                         [(b * inverse_sum(linear)).row(), (c * inverse_sum(linear)).row()];
@@ -249,10 +208,11 @@ fn mix<S: Isa, const GROUPS: usize, const PLAIN: bool>(
                     let weights = &stages.weights[if PLAIN { 0 } else { way as usize }];
                     for index in stretch.start..if GROUPS > 1 { stretch.start + 1 } else { stretch.end } {
                         let [second, third] = &weights[index % RUN];
-                        stages.run.varyings[index % RUN * words + word] = match !PLAIN && flat >> word & 1 == 1 {
-                            true => first.row(),
-                            false => mixed(first, rises, [second.float(), third.float()]).row(),
-                        };
+                        stages.run.varyings[index % RUN * words + word] =
+                            match !PLAIN && flat >> word & 1 == 1 {
+                                true => first.row(),
+                                false => mixed(first, rises, [second.float(), third.float()]).row(),
+                            };
                     }
                 }
             });
@@ -260,14 +220,14 @@ fn mix<S: Isa, const GROUPS: usize, const PLAIN: bool>(
     }
 }
 
-#[inline(always)]
-fn mixed<S: Isa>(first: F32<S>, rises: [F32<S>; 2], weights: [F32<S>; 2]) -> F32<S> {
-    first + (rises[0] * weights[0] + rises[1] * weights[1])
-}
-
 /// [`weigh`] and [`mix`] in one, for blocks of triangles with just two varyings: a texture's coordinates.
 #[inline(always)]
-fn mix_pair<S: Isa, const GROUPS: usize>(job: &Job<'_>, packets: &[Packet<GROUPS>], starts: u32, stages: &mut Stages) {
+fn mix_pair<S: Isa, const GROUPS: usize>(
+    job: &Job<'_>,
+    packets: &[Packet<GROUPS>],
+    starts: u32,
+    stages: &mut Stages,
+) {
     for stretch in stretches(starts) {
         let (shares, is_level) = plain_shares::<S, GROUPS>(job, &packets[stretch.start]);
         let slots = corner_slots::<S, GROUPS>(job, &packets[stretch.start], 1);

@@ -144,7 +144,8 @@ impl TargetMerge {
         planes: &mut [Plane],
         samples: usize,
     ) {
-        for (packet, (own, second)) in packets.iter().zip(run.colors[self.output].iter().zip(&run.colors[1])) {
+        for (packet, (own, second)) in packets.iter().zip(run.colors[self.output].iter().zip(&run.colors[1]))
+        {
             let live = &packet.samples.live[..samples];
             if self.is_alpha_blend() {
                 let glaze = Glaze::<S>::of_floats(own);

@@ -30,7 +30,7 @@ use self::shade::Shading;
 use super::Recording;
 use super::class::{Class, Timing};
 use super::geometry::Chunk;
-use super::primitive::{DRAW_SHIFT, TILE};
+use super::primitive::{DRAW_SHIFT, IS_DOT, TILE};
 use crate::simd::{Cpu, LANES, Slot, prefetch};
 
 /// Fragments are shaded once this many wait, while they are still in cache.
@@ -78,6 +78,9 @@ impl Tile<'_> {
     /// How many of the first sixteen primitives share the first one's class.
     fn batch_len(&self, primitives: &[Slot]) -> usize {
         let (batch, class) = (&primitives[..primitives.len().min(LANES)], self.class_of(&primitives[0]));
+        if self.recording.classes[class].has_dots {
+            return batch.iter().take_while(|primitive| primitive[3] == batch[0][3]).count();
+        }
         // Classes only ever rise along a list.
         if self.class_of(&batch[batch.len() - 1]) == class {
             batch.len()
@@ -132,15 +135,9 @@ impl TileWorker {
                 if class.depth_stencil.as_ref().is_some_and(DepthStencil::may_raise_depths) {
                     self.horizon.forget();
                 }
-                if class.has_dots {
+                if list[first][3] & IS_DOT != 0 {
                     self.flush(tile);
-                    let rest = &list[first..];
-                    let count = match tile.class_of(&rest[rest.len() - 1]) == class_index {
-                        true => rest.len(),
-                        false => rest.partition_point(|dot| tile.class_of(dot) == class_index),
-                    };
-                    dots::draw(tile, class, &rest[..count], &mut self.planes);
-                    first += count;
+                    first += dots::draw(tile, class, &list[first..], &mut self.planes);
                     continue;
                 }
 
@@ -158,7 +155,7 @@ impl TileWorker {
                     first,
                     depth_planes,
                     horizon: &mut self.horizon,
-fragments: &mut self.fragments,
+                    fragments: &mut self.fragments,
                 });
                 let limit = if late_class.is_some() { MOST_WAITING_LATE } else { MOST_WAITING };
                 if self.fragments.len() >= limit {

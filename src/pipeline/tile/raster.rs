@@ -7,10 +7,11 @@ use super::Tile;
 use super::fragments::{Fragment, Fragments};
 use super::horizon::Horizon;
 use super::planes::{BLOCKS, BLOCKS_ACROSS, MAX_SAMPLES, Place, Plane};
-use super::setup::{Setup, load_heads};
+use super::setup::Setup;
 use super::specks::Specks;
 use crate::pile::Pile;
 use crate::pipeline::class::Class;
+use crate::pipeline::primitive::load_heads;
 use crate::simd::{F32, I32, Isa, LANES, Mask, Row, Slot, dispatch, four, set_bits};
 
 // What a block's samples are put through beside the edges, as a kernel's parameter.
@@ -28,6 +29,8 @@ pub(super) struct Rasterizer {
     specks: Box<Specks>,
     /// The blocks to visit, each as its primitive's lane times [`BLOCKS`] plus its number.
     visits: Pile<u32>,
+    /// The same for blocks that lie wholly inside their primitive.
+    inner: Pile<u32>,
 }
 
 /// Up to sixteen primitives of one class, and their surroundings.
@@ -67,6 +70,9 @@ impl Rasterizer {
             return batch.visit(setup, visits, setup.edge_count);
         }
 
+        // The blocks in a box from which it pays to find those that no edge crosses.
+        let worth_sorting =
+            if batch.class.depth_stencil.is_some() && batch.tile.samples() == 1 { 80 } else { 24 };
         let (corner, shape) = (corner.row(), (wider | taller << 4).row());
         for lane in set_bits(setup.live.into()) {
             let (corner, shape) = (corner.0[lane % LANES], shape.0[lane % LANES]);
@@ -75,47 +81,67 @@ impl Rasterizer {
                 let second = if shape & 1 == 1 { 1 } else { 16 };
                 visits.room(4).copy_from_slice(&[corner, corner + second, corner + 16, corner + 17]);
                 visits.advance(1 << shape.count_ones());
-            } else if setup.fills_box >> lane & 1 == 1 {
+            } else if (shape % 16 + 1) * (shape / 16 + 1) >= worth_sorting {
+                // Earlier primitives come first, but one's own blocks may come in any order.
+                list_blocks::<S, true>(setup, lane, [corner, shape], visits, &mut self.inner);
                 batch.visit(setup, visits, setup.edge_count);
-                list_blocks::<S>(setup, lane, 0, [corner, shape], visits);
-                batch.visit(setup, visits, 0);
+                batch.visit(setup, &mut self.inner, 0);
             } else {
-                list_blocks::<S>(setup, lane, setup.edge_count, [corner, shape], visits);
+                list_blocks::<S, false>(setup, lane, [corner, shape], visits, &mut self.inner);
             }
         }
         batch.visit(setup, visits, setup.edge_count);
     }
 }
 
-/// Lists the blocks in a primitive's box that no edge rules out, a row at a time.
+/// Lists the blocks in a primitive's box that no edge rules out, a row at a time. If it `SORTS`, those
+/// that no edge crosses go in `inner` instead.
 #[inline(always)]
-fn list_blocks<S: Isa>(
+fn list_blocks<S: Isa, const SORTS: bool>(
     setup: &Setup,
     lane: usize,
-    edge_count: usize,
     [corner, shape]: [u32; 2],
     visits: &mut Pile<u32>,
+    inner: &mut Pile<u32>,
 ) {
     let (left, top) = ((corner % 16) as i32, (corner / 16 % 16) as i32);
     let x = (I32::<S>::lane_indices() + left) << 2;
-    let (mut best, mut steps) = ([I32::splat(0); 4], [0; 4]);
+    // Each edge's greatest value in each block, its change to the next row, and its range within a block.
+    let (mut best, mut steps, mut ranges) = ([I32::splat(0); 4], [0; 4], [0; 4]);
     for (index, edges) in setup.edges.iter().enumerate() {
-        if index < edge_count {
+        if index < setup.edge_count {
             let (across, down) = (edges.across.int_at(lane), edges.down.int_at(lane));
             let within_block = (across.max(0) + down.max(0)) * 3 + edges.slack.int_at(lane);
             best[index] = x * across + (edges.at_origin.int_at(lane) + down * top * 4 + within_block);
             steps[index] = down * 4;
+            ranges[index] =
+                (across.abs() + down.abs()) * 3 + edges.slack.int_at(lane) - edges.least_slack.int_at(lane);
         }
     }
     let in_box = u16::MAX >> (15 - shape % 16);
     for row in 0..shape / 16 + 1 {
-        // The figures are convex, so what is left of a row has no gaps.
-        let left = in_box & !(best[0] | best[1] | best[2] | best[3]).lt(0).bits();
-        let first = corner + row * BLOCKS_ACROSS as u32 + left.trailing_zeros();
-        (I32::<S>::lane_indices() + first as i32).store(visits.room(LANES));
-        visits.advance(left.count_ones() as usize);
+        // The figures are convex, so what is left of a row has no gaps, and nor has its inside.
+        let first = corner + row * BLOCKS_ACROSS as u32;
+        let touched = in_box & !(best[0] | best[1] | best[2] | best[3]).lt(0).bits();
+        if SORTS {
+            let worst = four!(|i| best[i] - ranges[i]);
+            let inside = in_box & !(worst[0] | worst[1] | worst[2] | worst[3]).lt(0).bits();
+            let before = (inside & inside.wrapping_neg()).wrapping_sub(1);
+            append::<S>(visits, first, touched & before);
+            append::<S>(inner, first, inside);
+            append::<S>(visits, first, touched & !before & !inside);
+        } else {
+            append::<S>(visits, first, touched);
+        }
         best = four!(|i| best[i] + steps[i]);
     }
+}
+
+/// Lists a stretch of a row's blocks, given as bits from `first` on.
+#[inline(always)]
+fn append<S: Isa>(list: &mut Pile<u32>, first: u32, blocks: u16) {
+    (I32::<S>::lane_indices() + (first + blocks.trailing_zeros()) as i32).store(list.room(LANES));
+    list.advance(blocks.count_ones() as usize);
 }
 
 #[inline(always)]

@@ -84,10 +84,8 @@ pub(super) struct Stages {
 pub(super) struct Shading {
     stages: Box<Stages>,
     blocks: [Packet<1>; RUN],
-    block_count: usize,
     /// Each waiting quad or pixel, as its fragment's place times 16 plus its first lane.
     pieces: [u32; (RUN + 2) * LANES],
-    piece_count: usize,
     /// The samples of the waiting pieces, where order matters.
     waiting: [u128; BLOCKS],
     quads: [Packet<4>; RUN],
@@ -99,15 +97,13 @@ impl Default for Shading {
         Self {
             stages: Box::new(Stages {
                 run: bytemuck::Zeroable::zeroed(),
-texels: Default::default(),
+                texels: Default::default(),
                 depths: Default::default(),
                 weights: Default::default(),
                 veils: Veils::default(),
             }),
             blocks: Default::default(),
-            block_count: 0,
             pieces: [0; _],
-            piece_count: 0,
             waiting: [0; _],
             quads: Default::default(),
             pixels: Default::default(),
@@ -192,6 +188,9 @@ impl Shading {
                 (1, Order::Forwards) => {
                     dispatch!(tile.cpu, S => self.queue::<S, false>(&job, range, Order::Forwards, planes))
                 }
+                (1, Order::Veils) => {
+                    dispatch!(tile.cpu, S => self.queue::<S, false>(&job, range, Order::Veils, planes))
+                }
                 (1, _) => dispatch!(tile.cpu, S => self.queue::<S, false>(&job, range, order, planes)),
                 _ => dispatch!(tile.cpu, S => self.queue::<S, true>(&job, range, order, planes)),
             }
@@ -211,6 +210,12 @@ impl Shading {
         // Once hidden samples are dropped, an opaque draw's fragments never overlap.
         let may_overlap = !(job.class.is_opaque && job.tile.defers_shading);
         let (list, last) = (&job.fragments.list[..range.end], range.start + range.end - 1);
+        let (mut blocks, mut piece_count) = (0, 0);
+        macro_rules! run_both {
+            ($empties:expr) => {
+                piece_count = self.run_both(job, planes, std::mem::take(&mut blocks), piece_count, $empties)
+            };
+        }
         for at in range {
             let at = if order == Order::Veils { last - at } else { at };
             let fragment = list[at];
@@ -222,13 +227,13 @@ impl Shading {
             {
                 continue;
             }
-            if may_overlap && self.piece_count > 0 && self.waiting[block] & live != 0 {
-                self.run_both(job, planes, true);
+            if may_overlap && piece_count > 0 && self.waiting[block] & live != 0 {
+                run_both!(true);
             }
             let pieces = if by_quads { first_of_quads(fragment.pixels) } else { fragment.pixels };
             if pieces.count_ones() >= enough {
                 let ([a, b, c, tag], packet) =
-                    (job.primitives[fragment.primitive as usize], &mut self.blocks[self.block_count % RUN]);
+                    (job.primitives[fragment.primitive as usize], &mut self.blocks[blocks % RUN]);
                 (packet.place, packet.corners, packet.pixels) =
                     (Place::block(block), [[a], [b], [c]], fragment.pixels);
                 (packet.primitive, packet.back_facing) =
@@ -238,12 +243,13 @@ impl Shading {
                 } else {
                     packet.samples.live[0] = fragment.pixels;
                 }
-                self.block_count += 1;
-                if self.block_count == RUN {
-                    self.run_blocks(job, planes);
+                blocks += 1;
+                if blocks == RUN {
+                    self.stages.run(job, &mut self.blocks, planes);
+                    blocks = 0;
                 }
             } else {
-                let room = &mut self.pieces[self.piece_count..];
+                let room = &mut self.pieces[piece_count..];
                 if pieces.count_ones() > 4 {
                     (I32::<S>::lane_indices() + (at * LANES) as i32).store_compressed(pieces, room);
                 } else {
@@ -253,29 +259,31 @@ impl Shading {
                             ((at * LANES) as u32 + rest.trailing_zeros(), rest & rest.wrapping_sub(1));
                     }
                 }
-                self.piece_count += pieces.count_ones() as usize;
+                piece_count += pieces.count_ones() as usize;
                 if may_overlap {
                     self.waiting[block] |= live;
                 }
-                if self.piece_count >= capacity {
-                    self.run_both(job, planes, may_overlap);
+                if piece_count >= capacity {
+                    run_both!(may_overlap);
                 }
             }
         }
-        self.run_both(job, planes, true);
+        self.run_both(job, planes, blocks, piece_count, true);
     }
 
-    fn run_blocks(&mut self, job: &Job<'_>, planes: &mut Planes) {
-        let count = std::mem::take(&mut self.block_count);
-        self.stages.run(job, &mut self.blocks[..count], planes);
-    }
-
-    /// Runs the blocks, and then the pieces: all of them, or only those that fill a run.
+    /// Runs the first `blocks` blocks, and then the first `count` pieces: all of them, or only those
+    /// that fill a run. Returns how many are left.
     #[inline(never)]
-    fn run_both(&mut self, job: &Job<'_>, planes: &mut Planes, empties: bool) {
-        self.run_blocks(job, planes);
-        let (count, by_quads) =
-            (std::mem::take(&mut self.piece_count), job.draw.reflection.takes_derivatives);
+    fn run_both(
+        &mut self,
+        job: &Job<'_>,
+        planes: &mut Planes,
+        blocks: usize,
+        count: usize,
+        empties: bool,
+    ) -> usize {
+        self.stages.run(job, &mut self.blocks[..blocks], planes);
+        let by_quads = job.draw.reflection.takes_derivatives;
         let (groups, mut done) = (if by_quads { 4 } else { LANES }, 0);
         while count - done >= if empties { 1 } else { RUN * groups } {
             let pieces = &self.pieces[done..count.min(done + RUN * groups)];
@@ -300,11 +308,12 @@ impl Shading {
             }
         }
         self.pieces.copy_within(done..count, 0);
-        self.piece_count = count - done;
+        count - done
     }
 }
 
 impl Stages {
+    #[inline(never)]
     fn run<const GROUPS: usize>(
         &mut self,
         job: &Job<'_>,

@@ -8,10 +8,10 @@ use super::draw_of;
 use super::fragments::Fragment;
 use super::planes::{BLOCKS, place_bits};
 use super::raster::Batch;
-use super::setup::{Heads, triangle_line};
 use crate::pipeline::Rect;
 use crate::pipeline::class::Timing;
-use crate::pipeline::primitive::{Corners, DRAW_SHIFT, DepthPlane, Figure, SUBPIXELS, TILE};
+use crate::pipeline::outline::triangle_line;
+use crate::pipeline::primitive::{Corners, DRAW_SHIFT, DepthPlane, Figure, Heads, SUBPIXELS, TILE};
 use crate::simd::{I32, Isa, LANES, Row, four};
 
 const STEPS: usize = 16;
@@ -133,8 +133,7 @@ impl Specks {
                 let place = places[at] as usize % (BLOCKS * LANES);
                 bits &= bits - 1;
                 let (primitive, block) = ((batch.first + at % LANES) as u32, (place / LANES) as u16);
-                fragments[count % (STEPS * LANES)] =
-                    Fragment { primitive, block, pixels: 1 << (place % LANES) };
+                fragments[count % (STEPS * LANES)] = Fragment::new(primitive, block, 1 << (place % LANES));
                 count += usize::from(tested.as_mut().is_none_or(|(tests, plane)| {
                     tests.apply_to_one(&mut plane[place / LANES].0[place % LANES], depths[at])
                 }));

@@ -127,7 +127,8 @@ impl Veils {
     fn blend<S: Isa>(&self, format: Format, samples: usize, planes: &mut Planes) {
         let planes = &mut planes.words(0, 1)[..samples];
         for (index, (spot, color)) in self.spots.iter().zip(self.colors.iter()).enumerate().rev() {
-            let live = if samples == 1 { std::slice::from_ref(&spot.pixels) } else { &self.samples[index][..] };
+            let live =
+                if samples == 1 { std::slice::from_ref(&spot.pixels) } else { &self.samples[index][..] };
             let glaze = Glaze::<S>::load(color);
             match spot.groups {
                 1 => glaze.lay(&Place([spot.place]), live, format, planes),

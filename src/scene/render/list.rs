@@ -90,7 +90,8 @@ impl<'a> DrawList<'a> {
         for (stretch, found) in (0..).zip(&found) {
             entries.extend(found.entries.iter().map(|entry| Entry { at: (stretch, entry.at.1), ..*entry }));
         }
-        entries.par_sort_unstable_by_key(Entry::grouping);
+        // Unlike the unstable sort, this one has no first pass on a single thread.
+        entries.par_sort_by_key(Entry::grouping);
 
         let instance = |entry: &Entry| &found[entry.at.0 as usize].instances[entry.at.1 as usize];
         let placements = entries

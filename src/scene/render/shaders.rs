@@ -50,7 +50,10 @@ shader!(
             let to_eye = if lighting.has_perspective { -position.normalize() } else { Float3::splat(Vec3::NEG_Z) };
             let brdf = Brdf::new(finish, normal, to_eye);
 
-            let mut color = surface.emission(&point) + base.xyz() * (openness * lighting.ambient);
+            let mut color = base.xyz() * (openness * lighting.ambient);
+            if let Some(emission) = surface.emission(&point) {
+                color += emission;
+            }
             if let Some(surroundings) = &lighting.surroundings {
                 color += surroundings.reflected(&brdf, position) * openness;
             }

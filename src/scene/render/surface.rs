@@ -253,8 +253,9 @@ shader!(
             Float::splat(1.0).lerp(read(&self.occlusion_map, point.occlusion_uv, &point.tint).x, self.surface.occlusion_strength)
         }
 
-        pub fn emission<L: Lanes>(&self, point: &Point<L>) -> Float3<L> {
-            read(&self.emissive_map, point.emissive_uv, &point.tint).xyz() * self.surface.emissive
+        pub fn emission<L: Lanes>(&self, point: &Point<L>) -> Option<Float3<L>> {
+            let strength = Some(self.surface.emissive).filter(|strength| *strength != Vec3::ZERO)?;
+            Some(read(&self.emissive_map, point.emissive_uv, &point.tint).xyz() * strength)
         }
     }
 );

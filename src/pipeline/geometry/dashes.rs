@@ -1,0 +1,184 @@
+//! Turns short, thin, solid lines into [`Dot`]s, one line to a lane.
+//!
+//! Such a line lights a few pixels of each block that it crosses, so stepping along it beats
+//! rasterizing those blocks. Coverage, depth and varyings have the bits that a tile would give them.
+
+use super::bin::Unbinned;
+use super::cull::tile_range;
+use crate::pile::Pile;
+use crate::pipeline::Recording;
+use crate::pipeline::class::Class;
+use crate::pipeline::outline::{Line, thin_lines};
+use crate::pipeline::primitive::{
+    Corners, DRAW_SHIFT, DepthPlane, Dot, Figure, IS_DOT, PixelBox, SUBPIXELS, load_heads, load_records,
+};
+use crate::pipeline::weights::{Shares, in_perspective, mixed};
+use crate::shader::{Layout, PixelRun};
+use crate::simd::{Cpu, F32, I32, Isa, LANES, RUN, Row, Slot, dispatch, four, gather_slots, scatter_slots};
+
+/// The most pixels along a line, across or down.
+pub(super) const LONGEST: i32 = 48;
+
+/// Dots are copied this many at a time.
+const SPARE: usize = 4;
+
+/// Working memory.
+#[derive(Default)]
+pub(super) struct Dashes {
+    /// The lines' vertices and primitives, which never reach a tile.
+    pub vertices: Pile<Slot>,
+    pub lines: Pile<Slot>,
+    /// For each step, the x and y of each line's pixel.
+    places: Pile<[Row; 2]>,
+    /// For each step, the lines that light one.
+    lit: Pile<u16>,
+    weights: [[Row; 2]; RUN],
+    depths: [Row; RUN],
+    /// Where the vertices at each end start, and their first slots.
+    starts: [Row; 2],
+    heads: [[Row; 4]; 2],
+    /// Each line's first step that lights a pixel, and how many do.
+    spans: [Row; 2],
+    /// Each line's dot at every step.
+    dots: Pile<Slot>,
+}
+
+impl Dashes {
+    /// Uses up the lines. Each step is a kernel of its own, which keeps their values in registers.
+    pub fn run(
+        &mut self,
+        cpu: Cpu,
+        recording: &Recording<'_>,
+        draw: usize,
+        pixels: &mut PixelRun,
+        unbinned: &mut Unbinned,
+    ) {
+        let (tag, draw) = ((draw as u32) << DRAW_SHIFT | IS_DOT, &recording.draws[draw]);
+        let (class, format) = (&recording.classes[draw.class], recording.framebuffer.colors[0]);
+        let (all_lines, first_dot) = (std::mem::take(&mut self.lines), unbinned.primitives.len());
+        for lines in all_lines.chunks(LANES) {
+            dispatch!(cpu, S => self.step::<S>(class, lines));
+            let steps = self.lit.len();
+            self.dots.reset((LANES + 1) * steps + SPARE);
+            for first in (0..steps).step_by(RUN) {
+                pixels.count = RUN.min(steps - first);
+                dispatch!(cpu, S => self.weigh::<S>(class, first..first + pixels.count));
+                dispatch!(cpu, S => self.mix::<S>(&draw.reflection.varyings, pixels));
+                pixels.active[..pixels.count].copy_from_slice(&self.lit[first..][..pixels.count]);
+                pixels.front_facing = [u16::MAX; RUN];
+                pixels.shade(cpu, &*draw.program, &draw.reflection);
+                dispatch!(cpu, S => for (index, [x, y]) in self.places[first..][..pixels.count].iter().enumerate() {
+                    let (left, top, color) = (x.int::<S>(), y.int::<S>(), &pixels.colors[0][index]);
+                    let place = Dot::pack(PixelBox { left, top, right: left + 1, bottom: top + 1 });
+                    let color = format.encode(four!(|i| color[i].float::<S>()))[0];
+                    let words = [place, self.depths[index].int(), color, I32::splat(tag as i32)];
+                    scatter_slots(words, &mut self.dots.items_mut()[first + index..], steps);
+                });
+            }
+            // A line's dots follow one another, so that they keep the lines' order.
+            dispatch!(cpu, _S => for (lane, (&first, &count)) in self.spans[0].0.iter().zip(&self.spans[1].0).enumerate() {
+                let source = self.dots[lane * steps + first as usize..].as_chunks::<SPARE>().0;
+                let room = unbinned.primitives.room(steps.next_multiple_of(SPARE));
+                room.as_chunks_mut().0.iter_mut().zip(source).for_each(|(to, from)| *to = *from);
+                unbinned.primitives.advance(count as usize);
+            });
+        }
+        self.lines = all_lines;
+        dispatch!(cpu, S => for dots in unbinned.primitives[first_dot..].chunks(LANES) {
+            let Dot { left, top, .. } = Dot::<S>::unpack(load_records(dots)[0]);
+            tile_range(PixelBox { left, top, right: left + 1, bottom: top + 1 }).store(unbinned.tiles.room(LANES));
+            unbinned.tiles.advance(dots.len());
+        });
+    }
+
+    #[inline(always)]
+    fn mix<S: Isa>(&self, layout: &Layout, pixels: &mut PixelRun) {
+        for slot in 0..layout.words.div_ceil(4) {
+            let words = self.vertices[slot + 1..].as_flattened();
+            let (from, to) = (
+                gather_slots::<S>(words, self.starts[0].int() << 2),
+                gather_slots::<S>(words, self.starts[1].int() << 2),
+            );
+            four!(|i| if slot * 4 + i < layout.words {
+                let (word, first) = (slot * 4 + i, from[i].as_float());
+                #[allow(clippy::eq_op, reason = "a line's third corner is its first")]
+                let (rises, is_flat) =
+                    ([to[i].as_float() - first, first - first], layout.flat >> word & 1 == 1);
+                for (index, [second, third]) in self.weights[..pixels.count].iter().enumerate() {
+                    pixels.varyings[index * layout.words + word] =
+                        if is_flat { first } else { mixed(first, rises, [second.float(), third.float()]) }
+                            .row();
+                }
+            });
+        }
+    }
+
+    /// Lists each line's pixels along its major axis.
+    #[inline(always)]
+    fn step<S: Isa>(&mut self, class: &Class, lines: &[Slot]) {
+        let ((heads, _), records) = (load_heads::<S>(class, &self.vertices, lines), load_records::<S>(lines));
+        self.heads = [four!(|i| heads[0][i].row()), four!(|i| heads[1][i].row())];
+        self.starts = [records[0].row(), records[1].row()];
+        let (corners @ Corners { x, y }, count) = (&Corners::of(&heads), lines.len());
+        let (mut edges, mut pixels) = ([Line::top_left([x[0]; 2], [x[0]; 2]); 4], corners.pixel_box(class));
+        thin_lines(corners, &mut edges, &mut pixels);
+        let (Line { from, along, .. }, is_steep) = (edges[0], (y[1] - y[0]).abs().gt((x[1] - x[0]).abs()));
+        let (mut major, end) =
+            (pixels.left.replace(is_steep, pixels.top), pixels.right.replace(is_steep, pixels.bottom));
+        let is_first = x[0].replace(is_steep, y[0]).lt(x[1].replace(is_steep, y[1]));
+        let mut minor = y[1].replace(is_steep, x[1]).replace(is_first, y[0].replace(is_steep, x[0])) >> 8;
+
+        // The first edge's function is from 0 up to `width` at just one pixel of each column.
+        let (across, down) = (-along[1], along[0]);
+        let (per_major, width) = (across.replace(is_steep, down) << 8, down.replace(is_steep, across) << 8);
+        let centre = [
+            (major.replace(is_steep, minor) << 8) + SUBPIXELS / 2,
+            (minor.replace(is_steep, major) << 8) + SUBPIXELS / 2,
+        ];
+        let mut inside = (centre[0] - from[0]) * across + (centre[1] - from[1]) * down;
+        let (bounds, is_listed) = (pixels.within(class.bounds), I32::lane_indices().lt(count as i32));
+        let steps = ((end - major) & is_listed.to_int()).greatest().max(0) as usize;
+        let (places, lit, mut counts) = (self.places.reset(steps), self.lit.reset(steps), I32::splat(0));
+        let mut span_end = counts;
+        // The first column is within a pixel of the line's end, so that two more moves find its place.
+        for step in -2..steps as i32 {
+            let (is_before, is_past) = (inside.lt(0).to_int(), (!inside.lt(width)).to_int());
+            (inside, minor) = (inside + (width & is_before) - (width & is_past), minor - is_before + is_past);
+            if step >= 0 {
+                let (x, y) = (major.replace(is_steep, minor), minor.replace(is_steep, major));
+                let is_lit = is_listed
+                    & ((x - bounds.left)
+                        | (y - bounds.top)
+                        | (bounds.right - x - 1)
+                        | (bounds.bottom - y - 1))
+                        .gt(-1);
+                (places[step as usize], lit[step as usize]) = ([x.row(), y.row()], is_lit.bits());
+                (inside, major, counts) = (inside + per_major, major + 1, counts - is_lit.to_int());
+                span_end = span_end.replace(is_lit, step + 1);
+            }
+        }
+        // The bounds are convex, so what is lit has no gaps.
+        self.spans = [(span_end - counts).row(), counts.row()];
+    }
+
+    /// Finds the weights and depths of some steps.
+    #[inline(always)]
+    fn weigh<S: Isa>(&mut self, class: &Class, steps: std::ops::Range<usize>) {
+        let [start, end] = [four!(|i| self.heads[0][i].int::<S>()), four!(|i| self.heads[1][i].int::<S>())];
+        let heads = &[start, end, start];
+        let corners = Corners::of(heads);
+        let (shares, offset) = (Shares::new(&corners, Figure::Line, [0, 0]), corners.offset_to(0, 0, 0));
+        let plane = DepthPlane::new(heads, &corners.gradients(Figure::Line), class);
+        let inverse_ws = [heads[0][3].as_float(), heads[1][3].as_float(), heads[2][3].as_float()];
+        for (([x, y], weights), depth) in
+            self.places[steps].iter().zip(&mut self.weights).zip(&mut self.depths)
+        {
+            let at: [F32<S>; 2] = [x.int().to_float(), y.int().to_float()];
+            let ([second, third], _) = in_perspective(shares.at(at), inverse_ws);
+            (*weights, *depth) = (
+                [second.row(), third.row()],
+                plane.hold(plane.at([at[0] + offset[0], at[1] + offset[1]])).row(),
+            );
+        }
+    }
+}
