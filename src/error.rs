@@ -55,6 +55,15 @@ pub enum Error {
     #[error("the shader {0}")]
     Shader(String),
 
+    #[error("{0}")]
+    NoGpu(String),
+
+    #[error("the GPU cannot do {0}")]
+    GpuLacks(String),
+
+    #[error("the GPU failed: {0}")]
+    GpuFailed(String),
+
     #[error("the object was removed, or belongs to another scene")]
     NoSuchObject,
 

@@ -12,6 +12,8 @@ mod error;
 pub mod formats;
 #[cfg(feature = "image")]
 pub mod golden;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 mod pile;
 mod pipeline;
 pub mod scene;

@@ -88,14 +88,14 @@ pub fn upkeep(criterion: &mut Criterion) {
         (Format::Rgba32Float, 1024),
     ] {
         let (mut texture, name) = (pattern(format, size), format!("{format:?} {size}"));
-        let bytes = texture.to_bytes();
+        let bytes = texture.to_bytes().unwrap();
         group.throughput(Throughput::Elements(u64::from(size * size)));
         group.bench_function(format!("mips/{name}"), |bench| bench.iter(|| texture.generate_mips().unwrap()));
         group.bench_function(format!("write/{name}"), |bench| {
             bench.iter(|| texture.write(0, [0; 3], [size, size, 1], &bytes).unwrap())
         });
         group.bench_function(format!("read back/{name}"), |bench| {
-            bench.iter(|| black_box(texture.to_bytes()))
+            bench.iter(|| black_box(texture.to_bytes().unwrap()))
         });
     }
 

@@ -56,9 +56,13 @@ pub(super) enum Timing {
 /// What the stages know of a draw, apart from its shader and vertices.
 #[derive(Clone, Debug)]
 pub(crate) struct Class {
+    /// What it was made from.
+    pub state: State,
+    /// The state's, or the whole target.
+    pub viewport: Viewport,
     pub(super) projection: Projection,
     /// The pixels inside the target, the viewport and the scissor.
-    pub(super) bounds: Rect,
+    pub bounds: Rect,
     pub(super) figure: Figure,
     /// How far past its vertices a figure can reach a pixel's centre, in subpixels.
     pub(super) reach: i32,
@@ -68,7 +72,7 @@ pub(crate) struct Class {
     pub(super) bias: Option<Bias>,
     pub(super) depth_stencil: Option<DepthStencil>,
     pub(super) timing: Timing,
-    pub(super) alpha_to_coverage: bool,
+    pub alpha_to_coverage: bool,
     pub(super) sample_mask: u8,
     /// Whether shading needs to know which samples were covered before any test.
     pub(super) needs_coverage: bool,
@@ -129,6 +133,8 @@ impl Class {
             merges.len() == framebuffer.colors.len() && merges.iter().all(TargetMerge::replaces);
         let is_opaque = replaces_all && timing == Timing::Early && !drops_samples;
         Ok(Self {
+            state: *state,
+            viewport: view,
             has_dots: takes_shortcuts
                 && is_opaque
                 && needs.suits_dots

@@ -15,3 +15,5 @@ mod tile;
 mod weights;
 
 pub use api::*;
+#[cfg(feature = "gpu")]
+pub(crate) use class::Class;

@@ -51,6 +51,14 @@ pub trait Resources: Arithmetic {
         body: impl Fn(T, Bool<Self>) -> T,
     ) -> T;
 
+    /// Hears of a discard, if the lanes need more than the mask that their stage keeps.
+    #[inline(always)]
+    fn discard(_: Self::M) {}
+
+    /// The same for a depth output.
+    #[inline(always)]
+    fn set_depth(_: Self::M, _: Self::F) {}
+
     /// Tells the probe.
     #[inline(always)]
     fn note(_: Usage<'_>) {}

@@ -1,9 +1,11 @@
 //! Shaders: Rust functions, generic over the lanes that run them.
 //!
-//! One body is compiled for each kind of [`Lanes`]: sixteen SIMD lanes that draw, and a probe that
-//! only notes what the shader uses, so that the pipeline can take every shortcut that is safe.
+//! One body is compiled for each kind of [`Lanes`]: sixteen SIMD lanes that draw; a probe that only
+//! notes what the shader uses, so that the pipeline can take every shortcut that is safe; and a trace
+//! that lists its operations for a GPU.
 
 mod backend;
+mod buffer;
 mod early;
 mod macros;
 mod math;
@@ -15,11 +17,14 @@ mod sampling;
 mod scalar;
 mod stage;
 mod stream;
+#[cfg(feature = "gpu")]
+pub(crate) mod trace;
 mod value;
 mod vector;
 mod wide;
 
 pub use backend::Lanes;
+pub use buffer::Buffer;
 pub use matrix::{Float3x3, Float4x4};
 pub use output::{Color, MAX_TARGETS, Output};
 pub use sampling::Coordinates;
@@ -29,8 +34,14 @@ pub use stream::{Element, PackedColor, Source, Stream};
 pub use value::{Centroid, Flat, Interpolation, MAX_VARYINGS, NoPerspective, Reader, Value, Writer};
 pub use vector::{Float2, Float3, Float4, float2, float3, float4};
 
+pub(crate) use buffer::Leases;
 pub(crate) use probe::{Layout, Reflection};
 pub(crate) use program::{PixelRun, Program, VertexIds};
+#[cfg(feature = "gpu")]
+pub(crate) use {
+    backend::{Kind, Op},
+    buffer::registry,
+};
 
 /// A vertex and a pixel function. The value's fields are its constants, buffers and textures.
 ///

@@ -44,7 +44,7 @@ pub(crate) struct Reflection {
 }
 
 /// The words that a shader's varyings take. Each mask has a bit for each word.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Layout {
     pub words: usize,
     pub flat: u64,
@@ -76,6 +76,7 @@ impl Writer<Probe> for Layout {
 struct Notes {
     reflection: Reflection,
     fault: Option<Error>,
+    on_processor: bool,
     /// How many `when!`s and `repeat!`s enclose the code that runs.
     nesting: i32,
     /// The plain 2D reads so far. They are told apart by counting, which one that may be skipped or
@@ -201,6 +202,12 @@ impl Resources for Probe {
 
     fn note(usage: Usage<'_>) {
         NOTES.with_borrow_mut(|notes| {
+            if let Usage::Sample(Lookup { texture, .. }, _) | Usage::Load(texture, _) = usage
+                && notes.on_processor
+                && let Err(fault) = texture.bring_home()
+            {
+                notes.fault.get_or_insert(fault);
+            }
             if let Usage::Conditional(starts) = usage {
                 notes.nesting += if starts { 1 } else { -1 };
             } else if let Err(fault) = notes.reflection.record(usage) {
@@ -235,10 +242,10 @@ impl Reflection {
         self.returned_read().filter(|read| read.wants_alpha && read.lookup().is_verbatim())
     }
 
-    /// Runs a shader on the probe.
-    pub(crate) fn of<T: Shader>(shader: &T) -> Result<Self> {
+    /// Runs a shader on the probe. If the processor is to run it, its textures are brought home.
+    pub(crate) fn of<T: Shader>(shader: &T, on_processor: bool) -> Result<Self> {
         // A shader that panicked may have left notes behind.
-        NOTES.take();
+        NOTES.set(Notes { on_processor, ..Notes::default() });
         COST.set(0);
         ALPHAS.set(0);
         let (_, varyings) = shader.vertex::<Probe>(&Vertex::new(Int(Other), Int(Other), Bool(Other)));

@@ -60,9 +60,18 @@ pub(crate) trait Program: Sync {
 
     /// Fills in each vector's colours, depth and discarded lanes.
     fn pixels(&self, cpu: Cpu, shader: &Reflection, run: &mut PixelRun);
+
+    /// Runs both functions on the lanes that trace.
+    #[cfg(feature = "gpu")]
+    fn trace(&self);
 }
 
 impl<T: Shader> Program for T {
+    #[cfg(feature = "gpu")]
+    fn trace(&self) {
+        super::trace::both_functions(self);
+    }
+
     fn positions(&self, cpu: Cpu, ids: &[VertexIds], positions: &mut [[Row; 4]]) {
         dispatch!(cpu, S => for (ids, position) in ids.iter().zip(positions) {
             *position = rows_of(self.vertex::<Wide<S>>(&vertex_of(ids)).0);

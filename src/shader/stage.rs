@@ -137,7 +137,9 @@ impl<L: Lanes> Pixel<L> {
     #[inline(always)]
     pub fn discard_if(&self, condition: impl Operand<Bool<L>>) {
         L::note(Usage::Discard);
-        self.stage.discarded.set(self.stage.discarded.get() | self.stage.active.get() & condition);
+        let mask = self.stage.active.get() & condition;
+        L::discard(mask.0);
+        self.stage.discarded.set(self.stage.discarded.get() | mask);
     }
 
     /// `SV_Depth`: replaces the depth of every sample of the pixel.
@@ -145,7 +147,9 @@ impl<L: Lanes> Pixel<L> {
     pub fn set_depth(&self, depth: impl Operand<Float<L>>) {
         L::note(Usage::DepthOutput);
         let before = self.stage.depth.get().unwrap_or(self.position().z);
-        self.stage.depth.set(Some(self.stage.active.get().select(depth.lanes(), before)));
+        let (mask, depth): (_, Float<L>) = (self.stage.active.get(), depth.lanes());
+        L::set_depth(mask.0, depth.0);
+        self.stage.depth.set(Some(mask.select(depth, before)));
     }
 }
 

@@ -8,10 +8,11 @@ use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 use super::{Float, Float2, Float3, Float3x3, Float4, Float4x4, Int, Lanes, Operand, Reader, Value};
 use crate::simd::four;
 
-/// Elements that start every `stride` words.
+/// Elements that start every `stride` words, from `offset` on.
 #[derive(Clone, Copy, Debug)]
 pub struct RawStream<'a> {
     pub words: &'a [u32],
+    pub offset: usize,
     pub stride: usize,
     pub len: usize,
 }
@@ -31,7 +32,7 @@ impl<T> Clone for Stream<'_, T> {
 
 impl<T> Copy for Stream<'_, T> {}
 
-/// Data that a shader can read: a slice, array, `Vec` or [`Stream`] of plain structs made of
+/// Data that a shader can read: a slice, array, `Vec`, [`Buffer`](super::Buffer) or [`Stream`] of plain structs made of
 /// 32-bit numbers.
 pub trait Source {
     /// What it holds.
@@ -50,8 +51,7 @@ pub trait Source {
         let (raw, item) = (self.stream().raw, Self::Item::zeroed());
         let offset = std::ptr::from_ref(pick(&item)).addr().wrapping_sub(std::ptr::from_ref(&item).addr());
         assert!(offset < size_of::<Self::Item>(), "`field` needs a closure that borrows a field");
-        let words = raw.words.get(offset / 4..).unwrap_or_default();
-        Stream { raw: RawStream { words, ..raw }, element: PhantomData }
+        Stream { raw: RawStream { offset: raw.offset + offset / 4, ..raw }, element: PhantomData }
     }
 
     /// The item at each lane's index. An index out of range reads zeros.
@@ -72,8 +72,12 @@ impl<T: Pod> Source for [T] {
     #[inline(always)]
     fn stream(&self) -> Stream<'_, T> {
         const { assert!(align_of::<T>() >= 4, "shaders read 32-bit numbers") };
-        let raw =
-            RawStream { words: bytemuck::cast_slice(self), stride: size_of::<T>() / 4, len: self.len() };
+        let raw = RawStream {
+            words: bytemuck::cast_slice(self),
+            offset: 0,
+            stride: size_of::<T>() / 4,
+            len: self.len(),
+        };
         Stream { raw, element: PhantomData }
     }
 }

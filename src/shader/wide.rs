@@ -29,7 +29,7 @@ impl<S: Isa> Resources for Wide<S> {
     #[inline(always)]
     fn read(stream: RawStream<'_>, index: I32<S>, first: usize, count: usize) -> [I32<S>; 4] {
         let zero = I32::splat(0);
-        let words = stream.words.get(first..).unwrap_or_default();
+        let words = stream.words.get(stream.offset + first..).unwrap_or_default();
         if words.len() < count {
             return [zero; 4];
         }

@@ -139,8 +139,6 @@ impl<S: Isa> I32<S> {
         as_float(a) -> F32<S> = F32::of(a.bitcast());
         /// The lanes as memory.
         row(a) -> Row = Row(unsigned(a).to_array());
-        /// The least lane.
-        least(a) -> i32 = a.reduce_min();
         /// The greatest lane.
         greatest(a) -> i32 = a.reduce_max();
         /// The upper byte of each half, moved down.

@@ -109,6 +109,7 @@ impl Texture {
         if bytes.is_empty() {
             return Ok(());
         }
+        self.bring_home()?;
         let ([left, top, front], [width, height, _]) = (origin.map(|n| n as usize), size.map(|n| n as usize));
         let measures = self.level(level);
         for (index, plane) in self.planes_mut().enumerate() {
@@ -136,14 +137,17 @@ impl Texture {
     }
 
     /// The top level's texels, in the form that [`Self::from_bytes`] takes.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        self.export_level(0, 0)
+    ///
+    /// This and the other ways of reading fail only if the texels are on a GPU that has failed.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        self.read(0, 0)
     }
 
     /// One sample of each texel of one mip level, in the form that [`Self::write`] takes.
     pub fn read(&self, level: u32, sample: u32) -> Result<Vec<u8>> {
         within("the mip level", level, 0, self.level_count() - 1)?;
         within("the sample", sample, 0, self.shape().samples - 1)?;
+        self.bring_home()?;
         Ok(self.export_level(level, sample as usize))
     }
 
@@ -176,7 +180,8 @@ impl Texture {
     }
 
     /// The top level's texels as a shader would load them: linear, with depth in the red channel.
-    pub fn to_colors(&self) -> Vec<Vec4> {
+    pub fn to_colors(&self) -> Result<Vec<Vec4>> {
+        self.bring_home()?;
         let (format, level) = (self.format(), self.level(0));
         let mut colors = Vec::with_capacity(level.width * level.height * level.layers);
         dispatch!(Cpu::best(), S => for row in 0..level.height * level.layers {
@@ -189,6 +194,6 @@ impl Texture {
                 }
             }
         });
-        colors
+        Ok(colors)
     }
 }

@@ -51,18 +51,18 @@ impl Texture {
 
     /// The top level as a picture, with its layers one under another. Byte formats keep their
     /// bytes; the others become linear floats.
-    pub fn to_image(&self) -> DynamicImage {
+    pub fn to_image(&self) -> Result<DynamicImage> {
         let (width, height) = (self.width(), self.height() * self.shape().layers);
         let image = match self.format() {
-            Format::R8 => GrayImage::from_raw(width, height, self.to_bytes()).map(Into::into),
+            Format::R8 => GrayImage::from_raw(width, height, self.to_bytes()?).map(Into::into),
             Format::Rgba8 | Format::Rgba8Srgb => {
-                RgbaImage::from_raw(width, height, self.to_bytes()).map(Into::into)
+                RgbaImage::from_raw(width, height, self.to_bytes()?).map(Into::into)
             }
             _ => {
-                let floats = bytemuck::cast_slice(&self.to_colors()).to_vec();
+                let floats = bytemuck::cast_slice(&self.to_colors()?).to_vec();
                 (ImageBuffer::from_raw(width, height, floats) as Option<Rgba32FImage>).map(Into::into)
             }
         };
-        image.expect("a texture exports one texel for each pixel")
+        Ok(image.expect("a texture exports one texel for each pixel"))
     }
 }

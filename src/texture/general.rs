@@ -1,5 +1,7 @@
 //! The filter for whatever the packed one does not take: floats, depth, borders, volumes and cubes.
 
+use glam::Vec4;
+
 use super::address::{Levels, Taps, fold, nearest, taps};
 use super::cube::Face;
 use super::footprint::Line;
@@ -32,12 +34,13 @@ pub(super) struct General<'a, S: Isa> {
 
 /// A border colour as the format would hold it, but unrounded.
 #[inline(always)]
-pub(super) fn border_color<S: Isa>(format: Format, color: glam::Vec4) -> [F32<S>; 4] {
+pub(crate) fn held_border(format: Format, color: Vec4) -> [f32; 4] {
     let four_channels =
         matches!(format, Format::Rgba8 | Format::Rgba8Srgb | Format::Rgba16Float | Format::Rgba32Float);
-    four!(|i| {
-        let value = F32::splat(if i == 0 || four_channels { color[i] } else { glam::Vec4::W[i] });
-        if format.is_bytes() || format.is_depth() { value.saturate() } else { value }
+    four!(|i| match if i == 0 || four_channels { color[i] } else { Vec4::W[i] } {
+        value if !(format.is_bytes() || format.is_depth()) => value,
+        value if value > 0.0 => value.min(1.0),
+        _ => 0.0,
     })
 }
 

@@ -7,7 +7,7 @@ use std::slice::ChunksExact;
 use super::address::Levels;
 use super::cube::Face;
 use super::footprint::{Footprint, coarse_steps, longer_step_squared};
-use super::general::{General, border_color};
+use super::general::{General, held_border};
 use super::packed::TapList;
 use super::planner::Planner;
 use super::{AddressMode, Dimension, Filter, Format, RangeTest, Sampler, Texture};
@@ -109,12 +109,13 @@ impl Lookup<'_> {
     #[inline(always)]
     fn general<S: Isa>(&self, arguments: &[Row], color: &mut [Row; 4], format: Format, dimension: Dimension) {
         let (texture, sampler) = (self.texture, self.sampler);
+        let border = held_border(format, sampler.border_color);
         let mut filter = General::<S> {
             texture,
             format,
             dimension,
             address: sampler.address,
-            border: border_color(format, sampler.border_color),
+            border: four!(|i| F32::splat(border[i])),
             layer: if dimension == Dimension::Array { self.layer(arguments) } else { None },
             face: None,
             compare: None,

@@ -21,6 +21,7 @@ impl Texture {
         if self.shape().samples > 1 {
             return Err(Error::Multisampled("have mips"));
         }
+        self.bring_home()?;
         self.grow_chain()?;
         let cpu = Cpu::best();
         for level in 1..self.level_count() {

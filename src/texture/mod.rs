@@ -32,3 +32,5 @@ pub(crate) use format::{WEIGHT_SUM, normalize, pack_bytes, quantize_depth, unpac
 pub use lookup::{Detail, Lookup};
 pub(crate) use packed::{TapList, weigh_pairs};
 pub(crate) use storage::Level;
+#[cfg(feature = "gpu")]
+pub(crate) use {general::held_border, storage::Remote};

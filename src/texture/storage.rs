@@ -4,8 +4,9 @@
 //! layers, and a layer its rows. Each row is followed by a copy of its first texel, the seam, so
 //! that a bilinear pair can be loaded in one piece even where the texture wraps.
 
+use std::any::Any;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::Vec4;
 
@@ -23,11 +24,26 @@ pub struct Texture {
     storage: Arc<Storage>,
 }
 
-#[derive(Clone)]
 struct Storage {
     table: LevelTable,
-    words: Vec<u32>,
+    /// Absent while only the remote copy is current.
+    words: OnceLock<Vec<u32>>,
+    remote: Mutex<Option<Arc<dyn Remote>>>,
 }
+
+/// A texture's copy on a GPU.
+pub(crate) trait Remote: Any + Send + Sync {
+    /// Fills a texture of the same format, shape and levels.
+    fn download(&self, into: &mut Texture) -> Result<()>;
+}
+
+impl Clone for Storage {
+    fn clone(&self) -> Self {
+        Self { table: self.table.clone(), words: self.words.clone(), remote: Mutex::default() }
+    }
+}
+
+const AT_HOME: &str = "texels are brought home before they are used";
 
 /// Each mip level's measures, one level a lane.
 #[derive(Clone, Default)]
@@ -89,12 +105,12 @@ impl Texture {
             plane_words += u64::from(stride!(width)) * u64::from(height) * u64::from(layers);
         }
         let total = plane_words * format.words() as u64 * u64::from(shape.samples);
-        let words = usize::try_from(total)
+        let words: Vec<u32> = usize::try_from(total)
             .ok()
             .filter(|_| plane_words <= MAX_PLANE_WORDS)
             .and_then(|total| bytemuck::try_zeroed_vec(total).ok())
             .ok_or(Error::OutOfMemory { bytes: total * 4 })?;
-        let storage = Arc::new(Storage { table, words });
+        let storage = Arc::new(Storage { table, words: words.into(), remote: Mutex::default() });
         Ok(Self { format, shape, level_count, plane_words: plane_words as usize, storage })
     }
 
@@ -144,12 +160,51 @@ impl Texture {
     /// One word of one sample of every texel.
     #[inline(always)]
     pub(crate) fn plane(&self, sample: usize, word: usize) -> &[u32] {
-        &self.storage.words[(sample * self.format.words() + word) * self.plane_words..][..self.plane_words]
+        &self.storage.words.get().expect(AT_HOME)[(sample * self.format.words() + word) * self.plane_words..]
+            [..self.plane_words]
     }
 
     /// Every plane: the words of sample 0, then those of sample 1, and so on.
     pub(crate) fn planes_mut(&mut self) -> impl Iterator<Item = &mut [u32]> {
-        Arc::make_mut(&mut self.storage).words.chunks_exact_mut(self.plane_words)
+        let storage = Arc::make_mut(&mut self.storage);
+        storage.remote = Mutex::default();
+        storage.words.get_mut().expect(AT_HOME).chunks_exact_mut(self.plane_words)
+    }
+
+    pub(crate) fn remote(&self) -> std::sync::MutexGuard<'_, Option<Arc<dyn Remote>>> {
+        self.storage.remote.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Reads the texels back if a GPU drew them last. Every use of the planes comes after this.
+    pub(crate) fn bring_home(&self) -> Result<()> {
+        if self.storage.words.get().is_none() {
+            let remote = self.remote().clone().expect("a texture has one copy or both");
+            let mut copy = Self::allocate(self.format, self.shape, self.level_count)?;
+            remote.download(&mut copy)?;
+            self.storage.words.get_or_init(|| Arc::make_mut(&mut copy.storage).words.take().expect(AT_HOME));
+        }
+        Ok(())
+    }
+
+    /// Whether a clone has the same texels, and would see what is drawn into their remote copy.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.storage) > 1
+    }
+
+    #[cfg(feature = "gpu")]
+    pub(crate) fn shares_texels_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.storage, &other.storage)
+    }
+
+    /// Makes a remote copy the only one.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn move_to(&mut self, remote: Arc<dyn Remote>) {
+        self.storage = Arc::new(Storage {
+            table: self.table().clone(),
+            words: OnceLock::new(),
+            remote: Mutex::new(Some(remote)),
+        });
     }
 
     /// Restores the seams of some rows, counted through the layers, after a write.

@@ -85,7 +85,7 @@ fn an_authors_texture_path_is_looked_up_beside_the_model() {
             .with("t.png", png([1; 3]))
             .with(stored, png([2; 3]));
         let model = folder.load("in/m.obj").unwrap();
-        assert_eq!(surface(&model).color_map.as_ref().unwrap().texture.to_bytes()[0], 2, "{name}");
+        assert_eq!(surface(&model).color_map.as_ref().unwrap().texture.to_bytes().unwrap()[0], 2, "{name}");
     }
 }
 

@@ -61,7 +61,7 @@ fn webp_is_preferred_to_its_fallback() {
     let view = file.view(&picture(ImageFormat::WebP, 4, [7; 3]));
     let image = file.push("images", json!({ "bufferView": view }));
     let map = color_map(file.with("/textures/0/extensions/EXT_texture_webp/source", json!(image)));
-    assert_eq!(map.texture.to_bytes(), [7, 7, 7, 255].repeat(16));
+    assert_eq!(map.texture.to_bytes().unwrap(), [7, 7, 7, 255].repeat(16));
 }
 
 #[test]

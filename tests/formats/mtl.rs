@@ -72,7 +72,7 @@ fn map_options_apply_with_v_upwards() {
 #[test]
 fn an_alpha_map_joins_the_colour_map() {
     let model = with("map_Kd my map.png\nmap_d grey.png");
-    assert_eq!(surface(&model).color_map.as_ref().unwrap().texture.to_bytes()[..4], [255, 0, 0, 64]);
+    assert_eq!(surface(&model).color_map.as_ref().unwrap().texture.to_bytes().unwrap()[..4], [255, 0, 0, 64]);
 }
 
 #[test]

@@ -107,7 +107,7 @@ fn each_face_takes_its_own_texture() {
     let model = folder.load("m.ply").unwrap();
     let seen = parts(&model).into_iter().map(|part| {
         let map = part.material.surface().unwrap().color_map.as_ref().unwrap();
-        (map.texture.to_bytes()[0], map.sampler.address[0], part.mesh.uvs(0)[0])
+        (map.texture.to_bytes().unwrap()[0], map.sampler.address[0], part.mesh.uvs(0)[0])
     });
     assert_eq!(
         Vec::from_iter(seen),

@@ -35,7 +35,7 @@ fn record(format: Format, change: impl FnOnce(&mut Call)) -> rastrum::Result<()>
     let mut pass = device.pass(Attachments::new().color(&mut target, Load::Keep))?;
     let result = call.record(&mut pass, indices.as_ref());
     pass.run()?;
-    assert!(result.is_ok() || target.to_bytes().iter().all(|&byte| byte == 0));
+    assert!(result.is_ok() || target.to_bytes().unwrap().iter().all(|&byte| byte == 0));
     result
 }
 
@@ -226,7 +226,7 @@ fn unsound_shaders_leave_the_pass_usable() {
     }
     pass.draw(Unsound::default(), Draw::vertices(0..3)).unwrap();
     pass.run().unwrap();
-    assert_eq!(target.to_bytes(), [255]);
+    assert_eq!(target.to_bytes().unwrap(), [255]);
 }
 
 #[test]

@@ -25,7 +25,8 @@ fn noisy_texture(noise: &mut Noise, format: Format, shape: Shape) -> (Texture, V
         let size @ [width, height, layers] = shape.level_size(level);
         let color = |color: Vec4| if format.is_depth() { (color * 8.0).round() / 8.0 } else { color };
         let colors: Vec<Vec4> = (0..width * height * layers).map(|_| color(noise.vec4(0.0, 1.0))).collect();
-        let bytes = Texture::from_colors(format, (width, height * layers), &colors).unwrap().to_bytes();
+        let bytes =
+            Texture::from_colors(format, (width, height * layers), &colors).unwrap().to_bytes().unwrap();
         texture.write(level, [0; 3], size, &bytes).unwrap();
         decode_all(format, &bytes)
     });

@@ -114,7 +114,7 @@ fn vertices_see_their_ids_streams_and_textures() {
     let draw = Draw::indexed(&indices).base_vertex(3).instances(1..4).topology(Topology::PointList);
     pass.draw(HeightField { heights: &heights, tints: &tints, transforms: &transforms }, draw).unwrap();
     pass.run().unwrap();
-    for (at, color) in target.to_colors().into_iter().enumerate() {
+    for (at, color) in target.to_colors().unwrap().into_iter().enumerate() {
         let (x, y) = ((at % 32) as f64, (at / 32) as f64);
         let expected =
             if x >= 3.0 && y >= 1.0 { [x * 100.0 + y, x * x + y, x * 8.0 / 255.0, 0.625] } else { [0.0; 4] };

@@ -76,8 +76,12 @@ fn four_targets_keep_their_own_formats_and_blends() {
             &State { scissor: Some(PATCH), ..state },
         );
 
-        let (first, words, halves, floats) =
-            (targets[0].to_bytes(), targets[1].to_bytes(), targets[2].to_colors(), targets[3].to_colors());
+        let (first, words, halves, floats) = (
+            targets[0].to_bytes().unwrap(),
+            targets[1].to_bytes().unwrap(),
+            targets[2].to_colors().unwrap(),
+            targets[3].to_colors().unwrap(),
+        );
         for at in 0..floats.len() {
             let (x, y) = (at as u32 % SIZE.0, (at as u32 / SIZE.0) as f32 + 0.5);
             let found = (
@@ -113,7 +117,7 @@ fn a_depth_only_pass_lays_down_the_same_depths() {
     run(Attachments::new().color(&mut color, Load::Keep).depth(&mut depth, Load::Keep), &call);
     assert!(expected.lit().len() > 1000);
     for ((color, depth), expected) in
-        color.to_colors().into_iter().zip(depth.to_colors()).zip(expected.samples)
+        color.to_colors().unwrap().into_iter().zip(depth.to_colors().unwrap()).zip(expected.samples)
     {
         assert_eq!((f64::from(color.x), f64::from(depth.x)), (expected.color.x, expected.depth));
     }
@@ -133,7 +137,7 @@ fn depth_and_stencil_load_apart() {
         let attachments =
             stencil.into_iter().fold(Attachments::new().depth(&mut target, depth), Attachments::stencil);
         Device::new().pass(attachments).unwrap().run().unwrap();
-        assert!(target.to_bytes() == expected, "{depth:?}, {stencil:?}");
+        assert!(target.to_bytes().unwrap() == expected, "{depth:?}, {stencil:?}");
     }
 }
 

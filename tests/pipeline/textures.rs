@@ -24,8 +24,8 @@ fn colours_are_rounded_to_the_format() {
     let colors: Vec<Vec4> = (0..61 * 67).map(|_| noise.vec4(-0.1, 1.1)).collect();
     for format in COLOR_FORMATS {
         let texture = Texture::from_colors(format, (61, 67), &colors).unwrap();
-        let stored = decode_all(format, &texture.to_bytes());
-        for ((color, stored), loaded) in colors.iter().zip(stored).zip(texture.to_colors()) {
+        let stored = decode_all(format, &texture.to_bytes().unwrap());
+        for ((color, stored), loaded) in colors.iter().zip(stored).zip(texture.to_colors().unwrap()) {
             let allowed = store_color(format, color.as_dvec4().to_array().map(Span::exact));
             assert!(
                 (0..4).all(|channel| allowed[channel].contains(stored[channel])),
@@ -102,7 +102,7 @@ fn a_write_changes_only_its_box() {
             bytes[(((1 + row / 2) * 5 + 1 + row % 2) * 19 + 2) * size..][..texels.len()]
                 .copy_from_slice(texels);
         }
-        assert!(texture.to_bytes() == bytes, "{format:?}");
+        assert!(texture.to_bytes().unwrap() == bytes, "{format:?}");
     }
 }
 

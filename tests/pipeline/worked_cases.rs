@@ -248,7 +248,8 @@ fn colours_round_and_resolve_in_linear_light() {
         assert_eq!(bytes(&scene), [resolved, resolved, resolved, 64]);
     }
     // Decoding may be off by half a step, except at 0 and 1.
-    let decoded = Texture::from_bytes(Format::Rgba8Srgb, (1, 1), &[128, 0, 255, 0]).unwrap().to_colors()[0];
+    let decoded =
+        Texture::from_bytes(Format::Rgba8Srgb, (1, 1), &[128, 0, 255, 0]).unwrap().to_colors().unwrap()[0];
     assert_near(decoded.x, 0.21586, 0.0018);
     assert_eq!((decoded.y, decoded.z), (0.0, 1.0),);
 }

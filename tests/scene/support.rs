@@ -30,7 +30,7 @@ impl Picture {
     pub fn new(scene: &Scene, view: &View, look: Look) -> Self {
         let mut target = Texture::new(Format::Rgba32Float, (SIDE, SIDE)).unwrap();
         let counts = Renderer::new(look).render(scene, view, &mut target).unwrap();
-        Self { colors: target.to_colors(), counts }
+        Self { colors: target.to_colors().unwrap(), counts }
     }
 
     #[track_caller]

@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use rastrum::formats::{ColorSpace, Loader, Model};
 use rastrum::{Device, SimdLevel};
 
@@ -72,9 +72,18 @@ pub fn warn(path: &Path, text: &str) {
     crate::say(format!("warning: {}: {text}", path.display()));
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum DeviceKind {
+    Cpu,
+    Gpu,
+}
+
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Machine")]
 pub struct MachineArgs {
+    /// What draws. A GPU's pictures are close to the processor's, but not the same bits
+    #[arg(long, value_enum, default_value = "cpu")]
+    pub device: DeviceKind,
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = values::count::<1024>)]
     threads: Option<NonZero<u32>>,
@@ -88,10 +97,13 @@ impl MachineArgs {
     pub fn start(&self) -> Result<Device> {
         let threads = self.threads.map_or(0, |count| count.get() as usize);
         rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
-        self.processor()
+        self.open(self.device)
     }
 
-    pub fn processor(&self) -> Result<Device> {
+    pub fn open(&self, kind: DeviceKind) -> Result<Device> {
+        if kind == DeviceKind::Gpu {
+            return Ok(Device::gpu()?);
+        }
         if self.simd == "auto" {
             return Ok(Device::new());
         }

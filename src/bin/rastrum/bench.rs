@@ -8,6 +8,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use rastrum::formats::Model;
+use rastrum::{Format, Texture, unpremultiply};
 
 use crate::files::{self, PictureFormat};
 use crate::plan::identity;
@@ -24,6 +25,9 @@ pub struct BenchArgs {
     /// Print {"frame_ms": [...]} rather than a summary
     #[arg(long)]
     json: bool,
+    /// Draw into a texture, which a GPU then keeps, and only wait for it to finish
+    #[arg(long)]
+    no_readback: bool,
     /// Save the last frame
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
@@ -69,7 +73,7 @@ pub fn run(arguments: &BenchArgs) -> Result<ExitCode> {
             times[0],
             times[times.len() - 1],
             times.len(),
-            device.simd()
+            device.name()
         )
     };
     crate::print(report + "\n").map(|()| ExitCode::SUCCESS)
@@ -84,10 +88,25 @@ fn time(arguments: &BenchArgs, studio: &mut Studio, model: &mut Model) -> Result
     } else {
         vec![camera.view(model, arguments.studio.look.size)?]
     };
+    let ([width, height], is_srgb) = (arguments.studio.look.size, studio.is_srgb());
+    let format = if is_srgb { Format::Rgba8Srgb } else { Format::Rgba8 };
+    let mut texture = arguments.no_readback.then(|| Texture::new(format, (width, height))).transpose()?;
     let mut frame = |view| {
         let start = Instant::now();
-        studio.draw(&model.scene, view).map(|_| start.elapsed().as_secs_f64() * 1000.0)
+        match &mut texture {
+            Some(texture) => studio
+                .renderer
+                .render(&model.scene, view, texture)
+                .and_then(|_| studio.renderer.device.finish())?,
+            None => drop(studio.draw(&model.scene, view)?),
+        }
+        anyhow::Ok(start.elapsed().as_secs_f64() * 1000.0)
     };
     views.iter().try_for_each(|view| frame(view).map(drop))?;
-    views.iter().cycle().take(arguments.frames.get() as usize).map(frame).collect()
+    let times = views.iter().cycle().take(arguments.frames.get() as usize).map(frame).collect();
+    if let Some(texture) = texture {
+        studio.picture.copy_from_slice(&texture.to_bytes()?);
+        unpremultiply(&mut studio.picture, is_srgb);
+    }
+    times
 }

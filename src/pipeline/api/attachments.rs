@@ -124,6 +124,9 @@ impl<'a> From<&'a mut image::RgbaImage> for Target<'a> {
 pub(crate) struct Attachment<'a> {
     pub target: Target<'a>,
     pub clear: [Option<u32>; 4],
+    /// The clear colour as it was given, or the clear depth in each channel.
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
+    pub load: Load<Vec4>,
 }
 
 /// The targets of a pass: up to four for colour and one for depth and stencil, all of one size.
@@ -150,7 +153,7 @@ impl<'a> Attachments<'a> {
             Load::Clear(color) => target.format.encode_one(color).map(Some),
             Load::Keep => [None; 4],
         };
-        self.colors.push(Attachment { target, clear });
+        self.colors.push(Attachment { target, clear, load });
         self
     }
 
@@ -190,7 +193,7 @@ impl<'a> Attachments<'a> {
             self.depth.map(|(target, load)| depth_attachment(target, load, self.stencil)).transpose()?,
         );
 
-        for Attachment { target, clear } in &all {
+        for Attachment { target, clear, .. } in &all {
             target.check()?;
             if target.size().is_none() && clear[..target.format.words()].contains(&None) {
                 return Err(Error::State("a transient target has nothing to keep: clear it"));
@@ -223,6 +226,7 @@ fn depth_attachment(
             role: if format.is_depth() { "a stencil buffer" } else { "a depth buffer" },
         });
     }
+    let load = if let Load::Clear(depth) = depth { Load::Clear(Vec4::splat(depth)) } else { Load::Keep };
     let depth = match depth {
         Load::Clear(depth) => {
             within("the clear depth", depth, 0.0, 1.0)?;
@@ -235,7 +239,7 @@ fn depth_attachment(
         Some(Load::Keep) => None,
         None => depth.map(|_| 0),
     };
-    Ok(Attachment { target, clear: [depth, stencil, None, None] })
+    Ok(Attachment { target, clear: [depth, stencil, None, None], load })
 }
 
 /// The measures of a pass's attachments.

@@ -1,18 +1,31 @@
 //! The device: settings, and working memory that is kept from pass to pass.
 
+use std::any::Any;
 use std::fmt;
 
-use super::{Attachments, Pass};
+use super::{Attachment, Attachments, Pass, Recording};
 use crate::error::{Error, Result};
 use crate::pipeline::execute::Executor;
 use crate::simd::{Cpu, SimdLevel};
 
-/// Runs passes on the processor, in the current rayon pool. No setting changes the picture.
+/// Runs passes on the processor, in the current rayon pool, or on a [GPU](Self::gpu). On the processor
+/// no setting changes the picture.
 ///
 /// Keep one for the life of the program, so that frames reuse its memory. Threads may share it.
 #[derive(Default)]
 pub struct Device {
     pub(super) executor: Executor,
+    /// What runs the passes instead.
+    pub(crate) gpu: Option<Box<dyn Backend>>,
+}
+
+/// Another way of running a recorded pass.
+pub(crate) trait Backend: Any + Send + Sync {
+    fn run(&self, recording: &Recording<'_>, attachments: &mut [Attachment<'_>]) -> Result<()>;
+
+    fn finish(&self) -> Result<()>;
+
+    fn name(&self) -> String;
 }
 
 impl Device {
@@ -26,6 +39,27 @@ impl Device {
         let mut device = Self::new();
         device.executor.cpu = Cpu::at(level).ok_or(Error::UnsupportedLevel(level))?;
         Ok(device)
+    }
+
+    /// A device on a GPU, which takes the `gpu` feature.
+    #[cfg(not(feature = "gpu"))]
+    pub fn gpu() -> Result<Self> {
+        Err(Error::NoGpu("this build of rastrum has no GPU support: build it with `--features gpu`".into()))
+    }
+
+    /// Whether it came from [`Self::gpu`].
+    pub fn is_gpu(&self) -> bool {
+        self.gpu.is_some()
+    }
+
+    /// The GPU's name, or the processor's SIMD level.
+    pub fn name(&self) -> String {
+        self.gpu.as_ref().map_or_else(|| self.simd().to_string(), |gpu| gpu.name())
+    }
+
+    /// Waits until every pass is drawn. Only timing needs this: reading a texture waits by itself.
+    pub fn finish(&self) -> Result<()> {
+        self.gpu.as_ref().map_or(Ok(()), |gpu| gpu.finish())
     }
 
     /// The level in use.
@@ -57,6 +91,6 @@ impl Device {
 
 impl fmt::Debug for Device {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Device").field("simd", &self.simd()).finish_non_exhaustive()
+        formatter.debug_struct("Device").field("name", &self.name()).finish_non_exhaustive()
     }
 }

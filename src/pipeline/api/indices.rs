@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::error::{Error, Result};
+use crate::shader::Buffer;
 use crate::simd::{Cpu, dispatch};
 
 /// Indices of either width.
@@ -72,7 +73,7 @@ struct Survey {
     restarts: Vec<usize>,
 }
 
-/// Indices that are checked once, rather than by each draw. An index of all ones restarts.
+/// Indices that are checked once, rather than by each draw, and that a GPU keeps. An index of all ones restarts.
 #[derive(Clone, Debug)]
 pub struct IndexBuffer {
     data: Owned,
@@ -81,8 +82,8 @@ pub struct IndexBuffer {
 
 #[derive(Clone, Debug)]
 enum Owned {
-    U16(Vec<u16>),
-    U32(Vec<u32>),
+    U16(Buffer<u16>),
+    U32(Buffer<u32>),
 }
 
 impl Owned {
@@ -160,7 +161,7 @@ macro_rules! conversions {
         impl From<Vec<$type>> for IndexBuffer {
             fn from(indices: Vec<$type>) -> Self {
                 let survey = IndexSlice::$variant(&indices).survey(0..indices.len());
-                Self { data: Owned::$variant(indices), survey }
+                Self { data: Owned::$variant(indices.into()), survey }
             }
         }
 

@@ -19,5 +19,7 @@ pub use state::{
 };
 
 pub(crate) use attachments::{Attachment, Framebuffer, Memory};
+#[cfg(feature = "gpu")]
+pub(crate) use device::Backend;
 pub(crate) use indices::IndexSlice;
 pub(crate) use pass::{Recorded, Recording};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Attachment, Attachments, Device, Draw, Framebuffer, IndexSlice, State, Topology};
+use super::{Attachment, Attachments, Device, Draw, Framebuffer, IndexSlice, Memory, State, Topology};
 use crate::error::{Error, Result, within};
 use crate::pipeline::class::{Class, Needs};
 use crate::pipeline::primitive::MAX_DRAWS;
@@ -46,6 +46,35 @@ pub(crate) struct Recorded<'a> {
     pub instances: Range<u32>,
 }
 
+impl Recorded<'_> {
+    /// Whether each primitive's indices simply follow the last one's.
+    pub(crate) fn is_plain_list(&self) -> bool {
+        self.topology.step() == self.topology.corners() && self.restarts.is_empty()
+    }
+
+    /// Gives the index of each corner of the primitives that start at some positions of its range.
+    pub(crate) fn for_each_corner(&self, positions: Range<usize>, mut visit: impl FnMut(u32)) {
+        let (size, step) = (self.topology.corners(), self.topology.step());
+        let index = |at: usize| self.indices.map_or(at as u32, |indices| indices.get(at));
+        let (before, after) =
+            self.restarts.split_at(self.restarts.partition_point(|&at| at < positions.start));
+        // A run is the stretch between two restarts.
+        let mut run_start = before.last().map_or(self.range.start, |restart| restart + 1);
+        for &run_end in after.iter().chain([&self.range.end]) {
+            let first = run_start + positions.start.saturating_sub(run_start).next_multiple_of(step);
+            for at in (first..positions.end.min((run_end + 1).saturating_sub(size))).step_by(step) {
+                let is_flipped = size == 3 && step == 1 && (at - run_start) % 2 == 1;
+                let order = if is_flipped { [0, 2, 1] } else { [0, 1, 2] };
+                order[..size].iter().for_each(|next| visit(index(at + next)));
+            }
+            run_start = run_end + 1;
+            if run_start >= positions.end {
+                break;
+            }
+        }
+    }
+}
+
 impl<'a> Pass<'a> {
     pub(super) fn new(device: &'a Device, attachments: Attachments<'a>) -> Result<Self> {
         let (framebuffer, attachments) = attachments.resolve()?;
@@ -65,7 +94,7 @@ impl<'a> Pass<'a> {
 
     /// Adds a draw. One that is refused leaves the pass as it was.
     pub fn draw(&mut self, shader: impl Shader + 'a, draw: Draw<'a, '_>) -> Result<()> {
-        let reflection = Reflection::of(&shader)?;
+        let reflection = Reflection::of(&shader, !self.device.is_gpu())?;
         self.record(Box::new(shader), reflection, draw)
     }
 
@@ -121,10 +150,19 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
-    /// Draws everything, and returns when the attachments hold the result.
+    /// Draws everything. Pixels of the caller's hold the result when it returns; a texture that a GPU
+    /// drew stays there until it is read.
     ///
-    /// The processor's device never fails here.
+    /// It fails only where a GPU does: if that lacks some state, runs out of memory or is lost.
     pub fn run(mut self) -> Result<()> {
+        if let Some(gpu) = &self.device.gpu {
+            return gpu.run(&self.recording, &mut self.attachments);
+        }
+        for attachment in &self.attachments {
+            if let Memory::Texture { texture, .. } = &attachment.target.memory {
+                texture.bring_home()?;
+            }
+        }
         self.device.executor.run(&self.recording, &mut self.attachments);
         Ok(())
     }

@@ -47,8 +47,8 @@ impl Assembly {
     /// Lists the index of each corner.
     #[inline(always)]
     fn list_indices(&mut self, draw: &Recorded<'_>, piece: &Piece) {
-        let (size, step, positions) = (draw.topology.corners(), draw.topology.step(), &piece.positions);
-        if step == size && draw.restarts.is_empty() {
+        let (size, positions) = (draw.topology.corners(), &piece.positions);
+        if draw.is_plain_list() {
             let corners = self.corners.reset(positions.len() / size * size);
             match draw.indices {
                 Some(indices) => indices.widen_into(positions.start, corners),
@@ -59,33 +59,8 @@ impl Assembly {
                 }
             }
         } else {
-            self.list_runs(draw, piece);
-        }
-    }
-
-    /// The same for strips and restarts. A run is the stretch between two restarts.
-    fn list_runs(&mut self, draw: &Recorded<'_>, piece: &Piece) {
-        let (size, step, positions) = (draw.topology.corners(), draw.topology.step(), &piece.positions);
-        let index = |at: usize| draw.indices.map_or(at as u32, |indices| indices.get(at));
-        let (before, after) =
-            draw.restarts.split_at(draw.restarts.partition_point(|&at| at < positions.start));
-        let mut run_start = before.last().map_or(draw.range.start, |restart| restart + 1);
-        self.corners.clear();
-        for &run_end in after.iter().chain([&draw.range.end]) {
-            let first = run_start + positions.start.saturating_sub(run_start).next_multiple_of(step);
-            for at in (first..positions.end.min((run_end + 1).saturating_sub(size))).step_by(step) {
-                let is_flipped = size == 3 && step == 1 && (at - run_start) % 2 == 1;
-                let order = if is_flipped { [0, 2, 1] } else { [0, 1, 2] };
-                self.corners
-                    .extend(size)
-                    .iter_mut()
-                    .zip(order)
-                    .for_each(|(corner, next)| *corner = index(at + next));
-            }
-            run_start = run_end + 1;
-            if run_start >= positions.end {
-                break;
-            }
+            self.corners.clear();
+            draw.for_each_corner(positions.clone(), |index| self.corners.push(index));
         }
     }
 

@@ -24,7 +24,7 @@ struct Surface<'a> {
 impl<'a> Canvas<'a> {
     pub(crate) fn new(framebuffer: &'a Framebuffer, attachments: &'a mut [Attachment<'_>]) -> Self {
         let (size, mut words) = (framebuffer.size.map(|side| side as usize), 0);
-        let surfaces = attachments.iter_mut().map(|Attachment { target, clear }| {
+        let surfaces = attachments.iter_mut().map(|Attachment { target, clear, .. }| {
             let (images, is_zero_rgb) = match &mut target.memory {
                 Memory::Texture { texture, level, layer } => {
                     let level = texture.level(*level);

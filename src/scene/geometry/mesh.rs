@@ -2,12 +2,14 @@
 
 use std::sync::OnceLock;
 
+use bytemuck::cast_slice;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::data::for_each_list;
 use super::{Bounds, MeshData};
 use crate::error::{Error, Result};
+use crate::shader::Leases;
 use crate::{Draw, IndexBuffer, Topology};
 
 /// Fewer vertices than this are not worth another thread's time.
@@ -16,6 +18,8 @@ const VERTICES_PER_TASK: usize = 1 << 15;
 /// Vertices and how they are joined. To change one, change its [`Self::to_data`] and make another.
 #[derive(Clone, Debug)]
 pub struct Mesh {
+    /// On the lists that shaders read.
+    leases: Leases,
     /// Its indices have moved to `indices`.
     pub(super) data: MeshData,
     indices: Option<IndexBuffer>,
@@ -46,13 +50,21 @@ impl Mesh {
             used = Some(marks).filter(|marks| marks.contains(&false));
         }
         let indices = data.indices.take().map(IndexBuffer::from);
-        let mut mesh = Self { data, indices, used, local_bounds: Bounds::default(), area: OnceLock::new() };
+        let mut mesh = Self {
+            leases: Leases::default(),
+            data,
+            indices,
+            used,
+            local_bounds: Bounds::default(),
+            area: OnceLock::new(),
+        };
         mesh.measure();
         Ok(mesh)
     }
 
     pub(super) fn measure(&mut self) {
         self.area.take();
+        self.leases = Leases::default();
         let around = |points: &mut dyn Iterator<Item = DVec3>| Bounds::around(points);
         self.local_bounds = self.reduce_positions(around, Bounds::union).unwrap_or_default();
     }
@@ -108,8 +120,14 @@ impl Mesh {
         }
     }
 
-    /// A draw of the whole mesh.
+    /// A draw of the whole mesh. From the first on, a GPU keeps the mesh's lists.
     pub fn draw(&self) -> Draw<'_, 'static> {
+        self.leases.hold(|| {
+            let MeshData { positions, normals, tangents, colors, uvs, .. } = &self.data;
+            let lists =
+                [cast_slice(positions), cast_slice(normals), cast_slice(tangents), cast_slice(colors)];
+            lists.into_iter().chain(uvs.iter().map(|set| cast_slice(set))).collect()
+        });
         let draw = self.indices.as_ref().map_or(Draw::vertices(0..self.data.positions.len()), Draw::indexed);
         draw.topology(self.data.topology)
     }

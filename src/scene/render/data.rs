@@ -33,14 +33,14 @@ impl Renderer {
         Recorder { list: &list, eye: &eye, look: &self.look, purpose: Purpose::Data }.record(&mut pass)?;
         pass.run()?;
 
-        let surfaces = surfaces.to_colors();
+        let surfaces = surfaces.to_colors()?;
         let to_world = |surface: &Vec4| {
             (view.world_from_view.matrix3 * surface.truncate().as_dvec3()).normalize_or_zero().as_vec3()
         };
         Ok(DataMaps {
             depth: surfaces.iter().map(|surface| (f64::from(surface.w) / eye.scale) as f32).collect(),
             normals: surfaces.iter().map(to_world).collect(),
-            ids: ids.to_bytes().as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)).collect(),
+            ids: ids.to_bytes()?.as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)).collect(),
         })
     }
 }

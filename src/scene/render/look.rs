@@ -127,6 +127,10 @@ impl Look {
         }
         if [sampler.min_filter, sampler.mag_filter] == [Filter::Linear; 2] && sampler.max_lod >= 1.0 {
             sampler.max_anisotropy = sampler.max_anisotropy.max(self.anisotropy);
+            // In Direct3D, anisotropy blends between levels too.
+            if sampler.max_anisotropy > 1 {
+                sampler.mip_filter = Filter::Linear;
+            }
         }
         sampler
     }

@@ -3,7 +3,7 @@
 //! Most are a sheet of cells, one for each value of some piece of state, in reading order.
 
 pub mod output;
-mod paint;
+pub mod paint;
 pub mod rasterizer;
 pub mod rendered;
 pub mod shading;
@@ -14,6 +14,7 @@ macro_rules! with_scenes {
         $callback! {
             rasterizer::fill_rule rasterizer::cull_modes rasterizer::topologies rasterizer::clipping
             rasterizer::viewports rasterizer::lines_and_points rasterizer::multisampling
+            rasterizer::rare_sample_counts
             shading::varyings shading::pixel_functions
             textures::address_modes textures::filters textures::dimensions textures::texel_formats
             output::depth_tests output::depth_bias output::stencil output::blend_factors output::blend_operations

@@ -168,14 +168,22 @@ pub fn lines_and_points(device: Device) -> Result<RgbaImage> {
     )
 }
 
-/// Slivers at each sample count; then alpha-to-coverage, and a sample mask.
-pub fn multisampling(device: Device) -> Result<RgbaImage> {
+fn slivers(device: &Device, samples: u32) -> Result<RgbaImage> {
     let sliver = |index: usize| {
         [[-0.9, -0.9, 0.5], [0.9, index as f32 * 0.3 - 0.6, 0.5], [0.9, index as f32 * 0.3 - 0.7, 0.5]]
     };
     let slivers = Paint::new(&(0..6).flat_map(sliver).collect::<Vec<_>>(), &[Vec4::ONE]);
-    let counts =
-        [1, 2, 4, 8].map(|samples| cell(&device, samples, |pass| slivers.clone().draw(pass, &TWO_SIDED)));
+    cell(device, samples, |pass| slivers.draw(pass, &TWO_SIDED))
+}
+
+/// Slivers with 2 and 8 samples, which not every GPU has.
+pub fn rare_sample_counts(device: Device) -> Result<RgbaImage> {
+    sheet(2, [2, 8].map(|samples| slivers(&device, samples)))
+}
+
+/// Slivers with 1 and 4 samples; then alpha-to-coverage, and a sample mask.
+pub fn multisampling(device: Device) -> Result<RgbaImage> {
+    let counts = [1, 4].map(|samples| slivers(&device, samples));
     let fading = Paint::new(
         &[[-0.9, -0.9, 0.5], [0.0, 0.9, 0.5], [0.9, -0.9, 0.5]],
         &[GREEN.with_w(0.0), GREEN, GREEN.with_w(0.0)],
@@ -186,7 +194,7 @@ pub fn multisampling(device: Device) -> Result<RgbaImage> {
         cell(&device, 4, |pass| fading.clone().draw(pass, &State { blend, ..State::DEFAULT }))
     };
     sheet(
-        4,
+        3,
         counts.into_iter().chain([
             blend(true, !0),
             blend(false, 0b0001),

@@ -180,7 +180,7 @@ pub fn calculate(function: Function, arguments: &[[f32; 3]]) -> Vec<(f32, i32)> 
             Calculator { function, arguments },
             &State::DEFAULT,
         );
-        (level, [floats.to_bytes(), integers.to_bytes()])
+        (level, [floats.to_bytes().unwrap(), integers.to_bytes().unwrap()])
     });
     let (_, first) = results.next().unwrap();
     for (level, other) in results {

@@ -97,5 +97,5 @@ pub fn look_up(
     let mut pass = device.pass(Attachments::new().color(&mut target, Load::Clear(Vec4::splat(-7.0))))?;
     pass.draw(Lookups { texture, sampler, instruction, coordinates, queries }, Draw::vertices(0..3))?;
     pass.run()?;
-    Ok(target.to_colors().into_iter().step_by(2).take(queries.len()).collect())
+    Ok(target.to_colors().unwrap().into_iter().step_by(2).take(queries.len()).collect())
 }

@@ -9,6 +9,7 @@ use rastrum::scene::{Button, Key, Material, Mesh, Object, Orbit, Projection};
 use rastrum::window::Frame;
 
 use super::{Steering, Viewer};
+use crate::args::DeviceKind;
 use crate::camera::CameraArgs;
 use crate::files::{self, PictureFormat};
 use crate::look::Switch;
@@ -25,6 +26,7 @@ B             cull mode     T        texture filter
 M             MSAA          V        shading (Shift: back)
 I             counts        P        print the render command
 F12           screenshot    H        this help
+U             CPU or GPU    Ctrl click  explain a pixel
 Esc           quit";
 
 /// The choice after this one, where `None` comes first.
@@ -71,6 +73,7 @@ impl Viewer {
                 crate::print(self.render_command() + "\n")?;
                 self.message = "the command is in the terminal".into();
             }
+            Key::U => self.switch_device()?,
             Key::F12 => self.screenshot()?,
             _ if self.change_look(key, frame.input.shift()) => self.studio.prepare(&mut self.model)?,
             _ => return Ok(()),
@@ -107,6 +110,15 @@ impl Viewer {
             _ => return false,
         }
         true
+    }
+
+    pub(super) fn switch_device(&mut self) -> Result<()> {
+        let machine = &mut self.studio.options.machine;
+        let other = if machine.device == DeviceKind::Cpu { DeviceKind::Gpu } else { DeviceKind::Cpu };
+        let device = self.other_device.take().map_or_else(|| machine.open(other), Ok)?;
+        (machine.device, self.message) = (other, format!("device: {}", device.name()));
+        self.other_device = Some(std::mem::replace(&mut self.studio.renderer.device, device));
+        Ok(())
     }
 
     fn look_from(&mut self, azimuth: f64, elevation: f32) -> Result<()> {

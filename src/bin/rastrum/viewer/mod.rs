@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::Args;
+use rastrum::Device;
 use rastrum::formats::Model;
 use rastrum::scene::{Bounds, ObjectId, Sprites, View};
 use rastrum::window::{Frame, Window, WindowError};
@@ -41,6 +42,8 @@ pub struct ViewArgs {
 
 struct Viewer {
     studio: Studio,
+    /// The one that is not in use, once it has been.
+    other_device: Option<Device>,
     library: Library,
     model: Model,
     /// The file that `model` came from. While the library's current one is broken, that is another.
@@ -105,6 +108,7 @@ impl Viewer {
             path: library.path().map(Path::to_owned),
             contents: overlay::describe(&model),
             studio,
+            other_device: None,
             library,
             model,
             grid: None,
@@ -135,7 +139,14 @@ impl Viewer {
             | self.drawn.is_some_and(|size| size != frame.size());
         let is_rested = self.drawn_coarsely.is_some_and(|since| since.elapsed() > REST);
         if has_moved || is_rested || self.drawn.is_none() {
-            self.draw(frame, has_moved)?;
+            match self.draw(frame, has_moved) {
+                // A setting that the GPU lacks should not close the window.
+                Err(error) if self.studio.renderer.device.is_gpu() => {
+                    let _ = self.switch_device();
+                    self.message = self.fail(&anyhow::Error::from(error).context("back on the processor"));
+                }
+                result => result?,
+            }
         }
         Ok(())
     }

@@ -1,0 +1,193 @@
+//! A pass's attachments on the GPU: loading, resolving, and reading the caller's pixels back.
+
+use std::sync::Arc;
+
+use wgpu::{LoadOp, Operations, StoreOp};
+
+use super::context::Context;
+use super::textures::{GpuTexture, Part};
+use super::transfer;
+use crate::error::Result;
+use crate::pipeline::{Attachment, Framebuffer, Memory};
+use crate::{Format, Load, Shape};
+
+/// A spare texture is freed once this many passes have not needed it.
+const PASSES_KEPT: u32 = 32;
+
+/// Textures that stand in for transient targets, the caller's pixels and unresolved samples, each
+/// with the passes since it last did.
+#[derive(Default)]
+pub(super) struct Scratch(Vec<(Arc<GpuTexture>, u32)>);
+
+impl Scratch {
+    fn start_pass(&mut self) {
+        self.0.iter_mut().for_each(|(_, age)| *age += 1);
+        self.0.retain(|(_, age)| *age <= PASSES_KEPT);
+    }
+
+    fn take(&mut self, context: &Arc<Context>, format: Format, shape: Shape) -> Result<Part> {
+        let suits = |(texture, age): &(Arc<GpuTexture>, u32)| {
+            (texture.format, texture.shape) == (format, shape) && *age > 0
+        };
+        let texture = match self.0.iter().position(suits) {
+            Some(at) => self.0.swap_remove(at).0,
+            None => GpuTexture::new(context, format, shape, 1)?,
+        };
+        self.0.push((texture.clone(), 0));
+        Ok(Part::whole(texture))
+    }
+}
+
+/// Where one attachment is drawn, and where that ends up if it has fewer samples.
+struct Pair {
+    drawn: Part,
+    resolved: Option<Part>,
+    format: Format,
+}
+
+impl Pair {
+    /// Depth and integers take their first sample instead.
+    fn is_averaged(&self) -> bool {
+        !self.format.is_depth() && self.format != Format::R32Uint
+    }
+}
+
+pub(super) struct Prepared(Vec<Pair>);
+
+/// Turns `0x00RRGGBB` words into RGBA bytes, or back.
+fn swap_zero_rgb(bytes: &mut [u8], alpha: u8) {
+    for pixel in bytes.as_chunks_mut().0 {
+        let [first, green, last, _] = *pixel;
+        *pixel = [last, green, first, alpha];
+    }
+}
+
+impl Prepared {
+    pub fn new(
+        context: &Arc<Context>,
+        scratch: &mut Scratch,
+        framebuffer: &Framebuffer,
+        attachments: &[Attachment<'_>],
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<Self> {
+        scratch.start_pass();
+        let ([width, height], samples) = (framebuffer.size, framebuffer.samples as u32);
+        let prepare = |Attachment { target, clear, .. }: &Attachment<'_>| {
+            let (format, keeps) = (target.format, clear[..target.format.words()].contains(&None));
+            let home = match &target.memory {
+                Memory::Texture { texture, level, layer } => {
+                    let is_replaced = !keeps && texture.level_count() == 1 && texture.shape().layers == 1;
+                    let texture =
+                        match GpuTexture::existing(context, texture).filter(|_| !texture.is_shared()) {
+                            Some(copy) => copy,
+                            None if is_replaced => {
+                                GpuTexture::new(context, texture.format(), texture.shape(), 1)?
+                            }
+                            None => GpuTexture::upload(context, texture)?,
+                        };
+                    Some(Part { texture, level: *level, layer: *layer })
+                }
+                Memory::Pixels { bytes, is_zero_rgb, .. } => {
+                    let part = scratch.take(context, format, Shape::flat(width, height))?;
+                    if keeps {
+                        let mut bytes = bytes.to_vec();
+                        if *is_zero_rgb {
+                            swap_zero_rgb(&mut bytes, 255);
+                        }
+                        part.texture.write(0, &bytes);
+                    }
+                    Some(part)
+                }
+                Memory::Transient => None,
+            };
+            if let Some(drawn) = home.clone().filter(|home| home.texture.shape.samples == samples) {
+                return Ok(Pair { drawn, resolved: None, format });
+            }
+            let drawn = scratch.take(context, format, Shape::multisampled(width, height, samples))?;
+            if let Some(home) = home.as_ref().filter(|_| keeps) {
+                transfer::copy(context, encoder, home, &drawn)?;
+            }
+            Ok(Pair { drawn, resolved: home, format })
+        };
+        attachments.iter().map(prepare).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn begin<'a>(
+        &self,
+        attachments: &[Attachment<'_>],
+        encoder: &'a mut wgpu::CommandEncoder,
+    ) -> wgpu::RenderPass<'a> {
+        let views: Vec<_> = self
+            .0
+            .iter()
+            .map(|pair| {
+                (pair.drawn.view(pair.format), pair.resolved.as_ref().map(|part| part.view(pair.format)))
+            })
+            .collect();
+        let (mut colors, mut depth_stencil_attachment) = (Vec::new(), None);
+        for ((pair, (view, resolved)), attachment) in self.0.iter().zip(&views).zip(attachments) {
+            let is_needed =
+                if resolved.is_some() { !pair.is_averaged() } else { attachment.target.size().is_some() };
+            let store = if is_needed { StoreOp::Store } else { StoreOp::Discard };
+            let clear = if let Load::Clear(value) = attachment.load { Some(value) } else { None };
+            if pair.format.is_depth() {
+                depth_stencil_attachment = Some(wgpu::RenderPassDepthStencilAttachment {
+                    view,
+                    depth_ops: Some(Operations {
+                        load: clear.map_or(LoadOp::Load, |depth| LoadOp::Clear(depth.x)),
+                        store,
+                    }),
+                    stencil_ops: pair.format.has_stencil().then(|| Operations {
+                        load: attachment.clear[1].map_or(LoadOp::Load, LoadOp::Clear),
+                        store,
+                    }),
+                });
+                continue;
+            }
+            let load = clear.map_or(LoadOp::Load, |color| {
+                let [r, g, b, a] = color.to_array().map(f64::from);
+                LoadOp::Clear(wgpu::Color { r, g, b, a })
+            });
+            colors.push(Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: pair.drawn.depth_slice(),
+                resolve_target: resolved.as_ref().filter(|_| pair.is_averaged()),
+                ops: Operations { load, store },
+            }));
+        }
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &colors,
+            depth_stencil_attachment,
+            ..Default::default()
+        })
+    }
+
+    /// Submits the pass. Textures then live on the GPU, and the caller's pixels are filled.
+    pub fn finish(
+        self,
+        context: &Context,
+        attachments: &mut [Attachment<'_>],
+        mut encoder: wgpu::CommandEncoder,
+    ) -> Result<()> {
+        for pair in self.0.iter().filter(|pair| !pair.is_averaged()) {
+            pair.resolved
+                .iter()
+                .try_for_each(|home| transfer::copy(context, &mut encoder, &pair.drawn, home))?;
+        }
+        context.checked(|| Ok(context.queue.submit([encoder.finish()])))?;
+        for (pair, attachment) in self.0.into_iter().zip(attachments) {
+            let home = pair.resolved.unwrap_or(pair.drawn).texture;
+            match &mut attachment.target.memory {
+                Memory::Texture { texture, .. } => texture.move_to(home),
+                Memory::Pixels { bytes, is_zero_rgb, .. } => {
+                    home.read(0, bytes)?;
+                    if *is_zero_rgb {
+                        swap_zero_rgb(bytes, 0);
+                    }
+                }
+                Memory::Transient => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! Where the data that draws read goes: leased memory into buffers that stay, the rest into one that
+//! each pass fills anew.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use wgpu::BufferUsages;
+
+use super::context::{Context, Residency, lock};
+use crate::error::{Error, Result};
+use crate::shader::registry;
+
+const READABLE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::INDEX).union(BufferUsages::COPY_DST);
+/// A lease keeps the copies of this many different slices.
+const MOST_COPIES: usize = 64;
+/// An array that a shader makes may have the address of an earlier one, so their bytes are compared.
+/// Nothing larger than this can be made for every sixteen vertices.
+const LARGEST_TEMPORARY: usize = 1 << 18;
+
+pub(super) struct GpuBuffer {
+    pub raw: wgpu::Buffer,
+    residency: Residency,
+}
+
+impl GpuBuffer {
+    pub fn new(context: &Arc<Context>, size: u64, usage: BufferUsages) -> Result<Arc<Self>> {
+        Ok(Arc::new(Self { raw: context.buffer(size, usage)?, residency: Residency::new(context, size) }))
+    }
+
+    pub fn filled(context: &Arc<Context>, bytes: &[u8]) -> Result<Arc<Self>> {
+        let buffer = Self::new(context, bytes.len().next_multiple_of(4) as u64, READABLE)?;
+        let (words, rest) = bytes.split_at(bytes.len() / 4 * 4);
+        context.checked(|| {
+            context.queue.write_buffer(&buffer.raw, 0, words);
+            if !rest.is_empty() {
+                context.queue.write_buffer(&buffer.raw, words.len() as u64, &[rest, &[0; 4]].concat()[..4]);
+            }
+            Ok(())
+        })?;
+        context.uploaded.fetch_add(bytes.len() as u64, Relaxed);
+        Ok(buffer)
+    }
+}
+
+impl Drop for GpuBuffer {
+    fn drop(&mut self) {
+        // Cached bind groups would otherwise keep it alive.
+        self.raw.destroy();
+    }
+}
+
+/// A buffer that is written whole for each pass, and grows as it must.
+#[derive(Default)]
+pub(super) struct Refilled(Option<Arc<GpuBuffer>>);
+
+impl Refilled {
+    pub fn fill(
+        &mut self,
+        context: &Arc<Context>,
+        bytes: &[u8],
+        usage: BufferUsages,
+    ) -> Result<Arc<GpuBuffer>> {
+        let size = bytes.len().max(1 << 12) as u64;
+        let buffer = match self.0.take().filter(|buffer| buffer.raw.size() >= size) {
+            Some(buffer) => buffer,
+            None => GpuBuffer::new(
+                context,
+                (size + size / 4).next_multiple_of(256),
+                usage | BufferUsages::COPY_DST,
+            )?,
+        };
+        context.queue.write_buffer(&buffer.raw, 0, bytes);
+        Ok(self.0.insert(buffer).clone())
+    }
+}
+
+/// A buffer that stays, or with `None` the pass's own.
+pub(super) type Home = Option<Arc<GpuBuffer>>;
+
+/// The data of one pass.
+pub(super) struct Streams {
+    context: Arc<Context>,
+    /// What goes into the pass's own buffer.
+    bytes: Vec<u8>,
+    /// Where each slice, by its address and length, is among them.
+    seen: HashMap<(usize, usize), usize>,
+    /// Those that the present draw reads.
+    pub bound: Vec<Home>,
+    /// The first failure of [`Self::bind`], whose callers cannot fail.
+    pub fault: Option<Error>,
+}
+
+impl Streams {
+    pub fn new(context: &Arc<Context>) -> Self {
+        Self {
+            context: context.clone(),
+            bytes: Vec::new(),
+            seen: HashMap::new(),
+            bound: Vec::new(),
+            fault: None,
+        }
+    }
+
+    /// The buffer that holds a part of some bytes, and where that starts. If they are leased, all are kept.
+    pub fn place(&mut self, all: &[u8], part: Range<usize>) -> Result<(Home, u64)> {
+        if let Some(copies) = registry::copies_of(all).filter(|_| !all.is_empty()) {
+            let (mut copies, start) = (lock(&copies), all.as_ptr().addr());
+            let holds = |(range, buffer): &&(Range<usize>, Arc<GpuBuffer>)| {
+                buffer.residency.is_on(&self.context)
+                    && range.start <= start
+                    && start + all.len() <= range.end
+            };
+            if let Some((range, buffer)) = copies.iter().filter_map(|copy| copy.downcast_ref()).find(holds) {
+                return Ok((Some(buffer.clone()), (start - range.start + part.start) as u64));
+            }
+            let buffer = GpuBuffer::filled(&self.context, all)?;
+            copies.truncate(MOST_COPIES - 1);
+            copies.insert(0, Box::new((start..start + all.len(), buffer.clone())));
+            return Ok((Some(buffer), part.start as u64));
+        }
+        let bytes = &all[part];
+        let key = (bytes.as_ptr().addr(), bytes.len());
+        let is_same =
+            |&&at: &&usize| bytes.len() > LARGEST_TEMPORARY || self.bytes[at..][..bytes.len()] == *bytes;
+        let at = self.seen.get(&key).filter(is_same).copied().unwrap_or_else(|| self.append(bytes));
+        self.seen.insert(key, at);
+        Ok((None, at as u64))
+    }
+
+    /// Adds to the pass's own buffer, and returns where.
+    pub fn append(&mut self, bytes: &[u8]) -> usize {
+        let at = self.bytes.len();
+        self.bytes.extend_from_slice(bytes);
+        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+        at
+    }
+
+    /// Makes a buffer one of the present draw's, and returns its number there and a place in it in words.
+    pub fn bind(&mut self, placed: Result<(Home, u64)>) -> [u32; 2] {
+        let (home, start) = placed.unwrap_or_else(|fault| {
+            self.fault.get_or_insert(fault);
+            (None, 0)
+        });
+        let is_same = |known: &Home| known.as_ref().map(Arc::as_ptr) == home.as_ref().map(Arc::as_ptr);
+        let number = self.bound.iter().position(is_same).unwrap_or_else(|| {
+            self.bound.push(home);
+            self.bound.len() - 1
+        });
+        [number as u32, (start / 4) as u32]
+    }
+
+    /// Uploads the pass's own buffer.
+    pub fn upload(&self, into: &mut Refilled) -> Result<Arc<GpuBuffer>> {
+        self.context.uploaded.fetch_add(self.bytes.len() as u64, Relaxed);
+        into.fill(&self.context, &self.bytes, READABLE)
+    }
+}

@@ -1,0 +1,182 @@
+//! Each step of a tape as a WGSL statement.
+
+use super::Field;
+use crate::Dimension;
+use crate::shader::trace::{Action, Class, NONE, Step};
+use crate::shader::{Kind, Op};
+use crate::texture::Detail;
+
+/// The bodies of the vertex and the pixel function, without the steps that nothing needs.
+pub(super) fn of(steps: &[Step], fields: &[Field]) -> [String; 2] {
+    let mut is_needed: Vec<bool> = steps.iter().map(|step| has_effect(step.action)).collect();
+    for (index, step) in steps.iter().enumerate().rev() {
+        for &operand in step.operands.iter().filter(|&&operand| operand != NONE) {
+            is_needed[operand as usize] |= is_needed[index];
+        }
+    }
+    let (mut bodies, mut stage, mut depth) = ([String::new(), String::new()], 0, 1);
+    for (index, step) in steps.iter().enumerate().filter(|(index, _)| is_needed[*index]) {
+        if step.action == Action::Rasterize {
+            stage = 1;
+            continue;
+        }
+        depth -= usize::from(step.action == Action::EndLoop);
+        let text = text(step, fields);
+        let statement = match step.action {
+            Action::Variable => format!("var v{index} = {text};"),
+            action if has_effect(action) => text,
+            _ => format!("let v{index} = {text};"),
+        };
+        bodies[stage] += &format!("{}{statement}\n", "    ".repeat(depth));
+        depth += usize::from(step.action == Action::Loop);
+    }
+    bodies
+}
+
+fn has_effect(action: Action) -> bool {
+    use Action::*;
+    matches!(
+        action,
+        Set | Loop
+            | BreakUnless { .. }
+            | EndLoop
+            | Discard
+            | SetDepth
+            | SetPosition(_)
+            | SetVarying(_)
+            | Rasterize
+            | SetColor { .. }
+    )
+}
+
+/// An expression or, for a step with an effect, a statement.
+fn text(step: &Step, fields: &[Field]) -> String {
+    let [a, b, c] = &step.operands.map(|node| format!("v{node}"));
+    let axis = |index: u8| ['x', 'y', 'z', 'w'][usize::from(index) % 4];
+    let varying = |word: u8| {
+        let mut places = fields.iter().enumerate().flat_map(|(at, field)| {
+            (0..).zip(&field.words).map(move |(index, word)| (at, field, index, *word))
+        });
+        let (at, field, index, _) =
+            places.find(|place| place.3 == usize::from(word)).expect("each word has a field");
+        (format!("vertex.field{at}.{}", axis(index)), field.is_flat)
+    };
+    match step.action {
+        Action::Constant(kind, slot) => {
+            let word = format!("constants.words[{}].{}", slot / 4, axis((slot % 4) as u8));
+            match kind {
+                Kind::F => format!("bitcast<f32>({word})"),
+                Kind::I => format!("bitcast<i32>({word})"),
+                Kind::M => format!("{word} != 0"),
+            }
+        }
+        Action::Apply(op) => operation(op, a, b, c),
+        Action::VertexId => "id".into(),
+        Action::InstanceId => "instance".into(),
+        Action::Position(3) => "1 / vertex.position.w".into(),
+        Action::Position(index) => format!("vertex.position.{}", axis(index)),
+        Action::IsFrontFacing => "is_front_facing".into(),
+        Action::Varying(word) => match varying(word) {
+            (place, true) => place,
+            (place, false) => format!("bitcast<i32>({place})"),
+        },
+        Action::Read { buffer, stride, word } => {
+            format!("buffer{buffer}[u32({a} + {b} * {stride}) + {word}]")
+        }
+        Action::Vector => format!("vec3({a}, {b}, {c})"),
+        Action::Channel(index) => format!("{a}.{}", axis(index)),
+        Action::Sample { texture, sampler, detail } => {
+            let start =
+                format!("texture{}, sampler{sampler}, {}", texture.number, coordinates(a, texture.dimension));
+            let part =
+                if matches!(texture.dimension, Dimension::Flat | Dimension::Array) { ".xy" } else { "" };
+            match detail {
+                _ if texture.class == Class::Compared => {
+                    format!("vec4(textureSampleCompareLevel({start}, {b}))")
+                }
+                Detail::Implicit => format!("textureSample({start})"),
+                Detail::Bias => format!("textureSampleBias({start}, {b})"),
+                Detail::Level => format!("textureSampleLevel({start}, {b})"),
+                Detail::Gradient => format!("textureSampleGrad({start}, {b}{part}, {c}{part})"),
+            }
+        }
+        Action::Load(texture) => format!(
+            "bitcast<vec4f>(textureLoad(texture{}, {}, {b}))",
+            texture.number,
+            coordinates(a, texture.dimension)
+        ),
+        Action::Variable | Action::Get => a.clone(),
+        Action::Set => format!("{a} = {b};"),
+        Action::Loop => "loop {".into(),
+        Action::BreakUnless { by_quads: false } => format!("if !{a} {{ break; }}"),
+        Action::BreakUnless { by_quads: true } => {
+            format!(
+                "{{ let row = f32({a}) + abs(dpdxFine(f32({a}))); if row + abs(dpdyFine(row)) == 0 {{ break; }} }}"
+            )
+        }
+        Action::EndLoop => "}".into(),
+        Action::Discard => format!("discarded |= {a};"),
+        Action::SetDepth => format!("depth = select(depth, {b}, {a});"),
+        Action::SetPosition(index) => format!("vertex.position.{} = {a};", axis(index)),
+        Action::SetVarying(word) => match varying(word) {
+            (place, true) => format!("{place} = {a};"),
+            (place, false) => format!("{place} = bitcast<f32>({a});"),
+        },
+        Action::SetColor { target, channel } => format!("colors[{target}].{} = {a};", axis(channel)),
+        Action::Rasterize => String::new(),
+    }
+}
+
+fn coordinates(vector: &str, dimension: Dimension) -> String {
+    match dimension {
+        Dimension::Flat => format!("{vector}.xy"),
+        Dimension::Array => format!("{vector}.xy, i32({vector}.z)"),
+        Dimension::Volume | Dimension::Cube => vector.into(),
+    }
+}
+
+fn operation(op: Op, a: &str, b: &str, c: &str) -> String {
+    let (infix, call) = (|sign: &str| format!("{a} {sign} {b}"), |name: &str| format!("{name}({a})"));
+    // WGSL may assume that no float is NaN, so only its bits can tell.
+    let is_nan = format!("(bitcast<u32>({a}) & 0x7fffffff) > 0x7f800000");
+    match op {
+        Op::add | Op::int_add => infix("+"),
+        Op::sub | Op::int_sub => infix("-"),
+        Op::mul | Op::int_mul => infix("*"),
+        Op::div => infix("/"),
+        Op::lt | Op::int_lt => infix("<"),
+        Op::le => infix("<="),
+        Op::eq | Op::int_eq => infix("=="),
+        Op::int_and | Op::and => infix("&"),
+        Op::int_or | Op::or => infix("|"),
+        Op::int_xor => infix("^"),
+        Op::xor => infix("!="),
+        Op::min => format!("select({b}, {a}, {a} < {b})"),
+        Op::max => format!("select({b}, {a}, {b} < {a})"),
+        Op::int_min => format!("min({a}, {b})"),
+        Op::int_max => format!("max({a}, {b})"),
+        Op::select | Op::int_select => format!("select({c}, {b}, {a})"),
+        Op::neg => format!("-{a}"),
+        Op::not => format!("!{a}"),
+        Op::abs => call("abs"),
+        Op::sqrt => call("sqrt"),
+        Op::floor => call("floor"),
+        Op::ceil => call("ceil"),
+        Op::trunc => call("trunc"),
+        Op::round => call("round"),
+        Op::ddx => call("dpdxCoarse"),
+        Op::ddy => call("dpdyCoarse"),
+        Op::ddx_fine => call("dpdxFine"),
+        Op::ddy_fine => call("dpdyFine"),
+        Op::to_float => call("f32"),
+        Op::to_bits => call("bitcast<i32>"),
+        Op::from_bits => call("bitcast<f32>"),
+        // WGSL stops at the greatest float that fits.
+        Op::to_int => format!("select(select(i32({a}), 0x7fffffff, {a} >= 2147483648.0), 0, {is_nan})"),
+        Op::canonical => format!("bitcast<f32>(select(bitcast<u32>({a}), 0x7fc00000, {is_nan}))"),
+        Op::int_div => format!("select({a} / {b}, -1, {b} == 0)"),
+        Op::shl => format!("{a} << u32({b} & 31)"),
+        Op::shr => format!("{a} >> u32({b} & 31)"),
+        Op::shr_unsigned => format!("i32(u32({a}) >> u32({b} & 31))"),
+    }
+}

@@ -1,0 +1,290 @@
+//! Lanes that compute nothing, and list a shader's operations for a GPU.
+//!
+//! The values that it meets from the host are listed apart from the operations. So two draws that
+//! differ only in those values have equal steps, and share one compiled shader.
+
+mod textures;
+
+pub(crate) use textures::{Binding, Class};
+
+use std::cell::RefCell;
+use std::mem;
+
+use super::backend::{Kind, Op, Resources, Symbolic};
+use super::output::Target;
+use super::stream::RawStream;
+use super::{
+    Bool, Float, Float4, Int, Interpolation, Output, Pixel, Program, Reader, Shader, Value, Vertex, Writer,
+};
+use crate::simd::four;
+use crate::texture::{Detail, Lookup, Sampler, Texture};
+
+/// A step's place in its tape, which stands for its result.
+pub(crate) type Node = u32;
+
+/// An operand that a step does not have.
+pub(crate) const NONE: Node = Node::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Step {
+    pub action: Action,
+    pub operands: [Node; 3],
+}
+
+/// What a step does. Its operands, if any, are given in brackets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    /// One of the tape's constants.
+    Constant(Kind, u32),
+    Apply(Op),
+    VertexId,
+    InstanceId,
+    /// A component of the pixel's position.
+    Position(u8),
+    IsFrontFacing,
+    /// A word of the varyings.
+    Varying(u8),
+    /// A buffer's word (start, index): the one at `start + index * stride + word`.
+    Read {
+        buffer: u32,
+        stride: u32,
+        word: u8,
+    },
+    /// A vector of its operands.
+    Vector,
+    /// A component (vector).
+    Channel(u8),
+    /// A filtered read (coordinates, bias or level or reference or change across, change down).
+    Sample {
+        texture: Binding,
+        sampler: u32,
+        detail: Detail,
+    },
+    /// An unfiltered one (x and y and layer, level or sample).
+    Load(Binding),
+    /// Declares an integer that a loop changes (its first value).
+    Variable,
+    /// Its value now (variable).
+    Get,
+    /// (variable, value)
+    Set,
+    Loop,
+    /// Leaves the loop unless the mask is set, or is in some pixel of the quad (mask).
+    BreakUnless {
+        by_quads: bool,
+    },
+    EndLoop,
+    /// (mask)
+    Discard,
+    /// (mask, depth)
+    SetDepth,
+    /// (value)
+    SetPosition(u8),
+    /// (bits)
+    SetVarying(u8),
+    /// Ends the vertex function, and starts the pixel function.
+    Rasterize,
+    /// (value)
+    SetColor {
+        target: u8,
+        channel: u8,
+    },
+}
+
+/// Puts a stream's words where the GPU can read them, and returns the buffer's number and their start.
+pub(crate) type Placer = Box<dyn FnMut(&[u32]) -> [u32; 2]>;
+
+/// One draw's shader.
+#[derive(Default)]
+pub(crate) struct Tape {
+    pub steps: Vec<Step>,
+    pub constants: Vec<u32>,
+    pub textures: Vec<(Binding, Texture)>,
+    /// Each with whether it compares, and whether it may filter.
+    pub samplers: Vec<(Sampler, bool, bool)>,
+    pub placer: Option<Placer>,
+}
+
+thread_local! {
+    // Lane values carry no context.
+    static TAPE: RefCell<Tape> = RefCell::default();
+}
+
+impl Tape {
+    /// Replaces its lists with a shader's.
+    pub(crate) fn record(&mut self, program: &dyn Program) {
+        self.steps.clear();
+        self.constants.clear();
+        self.textures.clear();
+        self.samplers.clear();
+        TAPE.set(mem::take(self));
+        program.trace();
+        *self = TAPE.take();
+    }
+
+    fn push(&mut self, action: Action, given: &[Node]) -> Node {
+        let mut operands = [NONE; 3];
+        operands[..given.len()].copy_from_slice(given);
+        self.steps.push(Step { action, operands });
+        self.steps.len() as Node - 1
+    }
+}
+
+fn push(action: Action, operands: &[Node]) -> Node {
+    TAPE.with_borrow_mut(|tape| tape.push(action, operands))
+}
+
+/// The lanes that trace.
+#[derive(Clone, Copy)]
+struct Trace;
+
+pub(super) fn both_functions<T: Shader>(shader: &T) {
+    let (id, instance) = (Int(push(Action::VertexId, &[])), Int(push(Action::InstanceId, &[])));
+    let (position, varyings) = shader.vertex::<Trace>(&Vertex::new(id, instance, Bool::splat(true)));
+    four!(|i| push(Action::SetPosition(i as u8), &[position.to_array()[i].0]));
+    let mut words = Words::of(varyings);
+    for (word, &node) in words.nodes.iter().enumerate() {
+        push(Action::SetVarying(word as u8), &[node]);
+    }
+    push(Action::Rasterize, &[]);
+
+    (0..).zip(&mut words.nodes).for_each(|(word, node)| *node = push(Action::Varying(word), &[]));
+    let position = Float4::from(four!(|i| Float(push(Action::Position(i as u8), &[]))));
+    let pixel = Pixel::new(position, Bool(push(Action::IsFrontFacing, &[])), Bool::splat(true));
+    shader.pixel::<Trace>(&pixel, Value::read(&mut words)).emit(&mut Trace);
+}
+
+impl Target<Self> for Trace {
+    fn set(&mut self, target: usize, color: Float4<Self>, _: bool) {
+        four!(|i| push(
+            Action::SetColor { target: target as u8, channel: i as u8 },
+            &[color.to_array()[i].0]
+        ));
+    }
+}
+
+/// A value, taken apart.
+#[derive(Clone, Default)]
+struct Words {
+    nodes: Vec<Node>,
+    options: Vec<bool>,
+    /// How many of each have been read.
+    read: [usize; 2],
+}
+
+impl Words {
+    fn of(value: impl Value<Trace>) -> Self {
+        let mut words = Self::default();
+        value.write(&mut words, Interpolation::default());
+        words
+    }
+
+    /// With a step of one operand on each word.
+    fn each(&self, action: Action) -> Self {
+        Self { nodes: self.nodes.iter().map(|&node| push(action, &[node])).collect(), ..self.clone() }
+    }
+}
+
+impl Writer<Trace> for Words {
+    fn word(&mut self, word: Int<Trace>, _: Interpolation) {
+        self.nodes.push(word.0);
+    }
+
+    fn option(&mut self, is_some: bool) {
+        self.options.push(is_some);
+    }
+}
+
+impl Reader<Trace> for Words {
+    fn word(&mut self) -> Int<Trace> {
+        self.read[0] += 1;
+        Int(self.nodes[self.read[0] - 1])
+    }
+
+    fn option(&mut self) -> bool {
+        self.read[1] += 1;
+        self.options[self.read[1] - 1]
+    }
+}
+
+impl Symbolic for Trace {
+    type Node = Node;
+
+    fn constant(kind: Kind, bits: u32) -> Node {
+        TAPE.with_borrow_mut(|tape| {
+            tape.constants.push(bits);
+            tape.push(Action::Constant(kind, tape.constants.len() as u32 - 1), &[])
+        })
+    }
+
+    fn apply(op: Op, operands: &[Node]) -> Node {
+        push(Action::Apply(op), operands)
+    }
+}
+
+impl Resources for Trace {
+    fn read(stream: RawStream<'_>, index: Node, first: usize, count: usize) -> [Node; 4] {
+        let [buffer, start] =
+            TAPE.with_borrow_mut(|tape| tape.placer.as_mut().expect("the caller sets it")(stream.words));
+        let (start, stride) =
+            (Self::constant(Kind::I, start + (stream.offset + first) as u32), stream.stride as u32);
+        four!(|i| if i < count {
+            push(Action::Read { buffer, stride, word: i as u8 }, &[start, index])
+        } else {
+            start
+        })
+    }
+
+    fn sample<const N: usize>(lookup: Lookup<'_>, arguments: [Node; N]) -> [Node; 4] {
+        textures::sample(lookup, &arguments.map(Float)).to_array().map(|channel| channel.0)
+    }
+
+    fn load(texture: &Texture, place: [Node; 4]) -> [Node; 4] {
+        textures::load(texture, place.map(Int)).to_array().map(|channel| channel.0)
+    }
+
+    /// A GPU would have to run the body for every quad that has any such lane anyway.
+    fn may_be_set(_: Node) -> bool {
+        true
+    }
+
+    fn iterate<T: Value<Self>>(
+        state: T,
+        goes_on: impl Fn(T) -> Bool<Self>,
+        body: impl Fn(T, Bool<Self>) -> T,
+    ) -> T {
+        let variables = Words::of(state).each(Action::Variable);
+        let start = push(Action::Loop, &[]);
+        let state = T::read(&mut variables.each(Action::Get));
+        let running = goes_on(state);
+        let exit = push(Action::BreakUnless { by_quads: false }, &[running.0]);
+        for (&variable, value) in variables.nodes.iter().zip(Words::of(body(state, running)).nodes) {
+            push(Action::Set, &[variable, value]);
+        }
+        TAPE.with_borrow_mut(|tape| {
+            // A pixel that has finished must stay for its neighbours' derivatives.
+            let by_quads = tape.steps[start as usize..].iter().any(|step| step.action.takes_derivatives());
+            tape.steps[exit as usize].action = Action::BreakUnless { by_quads };
+            tape.push(Action::EndLoop, &[]);
+        });
+        T::read(&mut variables.each(Action::Get))
+    }
+
+    fn discard(mask: Node) {
+        push(Action::Discard, &[mask]);
+    }
+
+    fn set_depth(mask: Node, depth: Node) {
+        push(Action::SetDepth, &[mask, depth]);
+    }
+}
+
+impl Action {
+    fn takes_derivatives(self) -> bool {
+        matches!(
+            self,
+            Self::Apply(Op::ddx | Op::ddy | Op::ddx_fine | Op::ddy_fine)
+                | Self::Sample { detail: Detail::Implicit | Detail::Bias, .. }
+        )
+    }
+}

@@ -1,0 +1,147 @@
+//! Traces texture reads, making up for what WebGPU's samplers lack: a bias, mirror-once, and borders
+//! of any colour.
+
+use glam::Vec4;
+
+use super::{Action, Node, TAPE, Trace, push};
+use crate::shader::{Bool, Float, Float3, Float4, Int, float3, float4};
+use crate::simd::four;
+use crate::texture::{AddressMode, Detail, Dimension, Filter, Format, Lookup, Sampler, Texture, held_border};
+
+/// How a shader sees one of its textures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Binding {
+    pub number: u32,
+    pub dimension: Dimension,
+    pub is_multisampled: bool,
+    pub class: Class,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    Filtered,
+    Unfiltered,
+    Integers,
+    Compared,
+}
+
+fn bind(texture: &Texture, dimension: Dimension, class: Class) -> Binding {
+    let is_multisampled = texture.shape().samples > 1;
+    TAPE.with_borrow_mut(|tape| {
+        let is_same = |(binding, known): &&(Binding, Texture)| {
+            (binding.dimension, binding.class) == (dimension, class) && known.shares_texels_with(texture)
+        };
+        tape.textures.iter().find(is_same).map(|(binding, _)| *binding).unwrap_or_else(|| {
+            let binding = Binding { number: tape.textures.len() as u32, dimension, is_multisampled, class };
+            tape.textures.push((binding, texture.clone()));
+            binding
+        })
+    })
+}
+
+fn vector(value: Float3<Trace>) -> Node {
+    push(Action::Vector, &value.to_array().map(|component| component.0))
+}
+
+/// A format with one channel reads as red, whatever the GPU puts in the others.
+fn channels(texel: Node, format: Format) -> Float4<Trace> {
+    let color = Float4::from(four!(|i| Float(push(Action::Channel(i as u8), &[texel]))));
+    if format.is_depth() || format == Format::R32Uint { float4(color.x, 0.0, 0.0, 1.0) } else { color }
+}
+
+pub(super) fn sample(lookup: Lookup<'_>, arguments: &[Float<Trace>]) -> Float4<Trace> {
+    let (Lookup { texture, sampler, compares, .. }, zero) = (lookup, Float::splat(0.0));
+    let (format, dimension) = (texture.format(), texture.shape().dimension);
+    let count = if dimension == Dimension::Flat { 2 } else { 3 };
+    let vector_at = |first: usize| {
+        float3(arguments[first], arguments[first + 1], if count == 3 { arguments[first + 2] } else { zero })
+    };
+    let axes = match dimension {
+        Dimension::Flat | Dimension::Array => 2,
+        Dimension::Volume => 3,
+        Dimension::Cube => 0,
+    };
+    let (modes, at, bias) = (&sampler.address[..axes], vector_at(0), sampler.mip_lod_bias);
+
+    let (detail, more) = match lookup.detail {
+        _ if compares => (Detail::Level, vec![arguments[count + 1].saturate().0]),
+        _ if !sampler.needs_detail(texture) => (Detail::Level, vec![zero.0]),
+        Detail::Level => (Detail::Level, vec![(arguments[count] + bias).0]),
+        Detail::Gradient => (
+            Detail::Gradient,
+            [count, 2 * count].map(|first| vector(vector_at(first) * libm::exp2f(bias))).into(),
+        ),
+        detail => {
+            let bias = if detail == Detail::Bias {
+                arguments[count].clamp(-16.0, 16.0) + bias
+            } else {
+                Float::splat(bias)
+            };
+            if modes.contains(&AddressMode::MirrorOnce) {
+                // Folded coordinates would change too little across the fold.
+                (Detail::Gradient, [at.ddx(), at.ddy()].map(|change| vector(change * bias.exp2())).into())
+            } else {
+                (Detail::Bias, vec![bias.0])
+            }
+        }
+    };
+    let mut at = at.to_array();
+    for (coordinate, _) in at.iter_mut().zip(modes).filter(|(_, mode)| **mode == AddressMode::MirrorOnce) {
+        *coordinate = coordinate.abs();
+    }
+    if dimension == Dimension::Array {
+        at[2] = at[2].clamp(0.0, (texture.shape().layers - 1) as f32).round();
+    }
+
+    let is_wide = format.is_depth() || matches!(format, Format::R32Float | Format::Rgba32Float);
+    let filters =
+        !is_wide || [sampler.min_filter, sampler.mag_filter, sampler.mip_filter].contains(&Filter::Linear);
+    let class = match (compares, filters) {
+        (true, _) => Class::Compared,
+        (_, true) => Class::Filtered,
+        _ => Class::Unfiltered,
+    };
+    let (binding, operands) = (bind(texture, dimension, class), [&[vector(at.into())][..], &more].concat());
+    let read = |border_color: Vec4| {
+        let mut address = [AddressMode::Clamp; 3];
+        address[..axes].copy_from_slice(modes);
+        let key = (Sampler { address, border_color, mip_lod_bias: 0.0, ..*sampler }, compares, filters);
+        let sampler = TAPE.with_borrow_mut(|tape| {
+            tape.samplers.iter().position(|known| *known == key).unwrap_or_else(|| {
+                tape.samplers.push(key);
+                tape.samplers.len() - 1
+            })
+        });
+        channels(
+            push(Action::Sample { texture: binding, sampler: sampler as u32, detail }, &operands),
+            format,
+        )
+    };
+    let border = Vec4::from(held_border(format, sampler.border_color));
+    if !modes.contains(&AddressMode::Border) {
+        read(Vec4::ZERO)
+    } else if compares {
+        read(Vec4::splat(border.x))
+    } else {
+        // The two reads differ by the border's share.
+        read(Vec4::ZERO).lerp(read(Vec4::ONE), border)
+    }
+}
+
+pub(super) fn load(texture: &Texture, [x, y, layer, which]: [Int<Trace>; 4]) -> Float4<Trace> {
+    let (format, shape) = (texture.format(), texture.shape());
+    let below = |value: Int<Trace>, limit: Int<Trace>| -> Bool<Trace> { value.ge(0) & value.lt(limit) };
+    let level = if shape.samples > 1 { Int::splat(0) } else { which };
+    let halved = |size: u32| (Int::splat(size) >> level).max(1);
+    let layers =
+        if shape.dimension == Dimension::Volume { halved(shape.layers) } else { Int::splat(shape.layers) };
+    let is_inside = below(which, Int::splat(shape.samples.max(texture.level_count())))
+        & below(x, halved(shape.width))
+        & below(y, halved(shape.height))
+        & below(layer, layers);
+    let dimension = if shape.dimension == Dimension::Cube { Dimension::Array } else { shape.dimension };
+    let binding =
+        bind(texture, dimension, if format == Format::R32Uint { Class::Integers } else { Class::Unfiltered });
+    let texel = push(Action::Load(binding), &[push(Action::Vector, &[x.0, y.0, layer.0]), which.0]);
+    is_inside.select(channels(texel, format), Float4::splat(0.0))
+}
