@@ -37,6 +37,8 @@ pub fn game() -> rastrum::Result<impl FnMut(&mut Frame) -> rastrum::Result<()>> 
     }
 
     Ok(move |frame: &mut Frame| {
+        // Otherwise the renderer would sharpen the linear filter.
+        frame.renderer.look.anisotropy = 1;
         scene.overlay.clear();
         for (text, corner) in &labels {
             let corner = view.pixel_of(*corner, frame.size()).unwrap_or_default();

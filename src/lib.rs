@@ -4,8 +4,9 @@
 //! - A [`Device`] makes a [`Pass`] into some [`Attachments`]. Each [`Draw`] takes a [`Shader`], which is
 //!   plain Rust: see [`shader!`] for a first one.
 //! - [`scene`] has objects, cameras, materials and sprites, and a renderer for them.
-//! - `formats` loads model files, `window` opens a window, and `golden` compares pictures in tests.
-//!   Each needs the Cargo feature of that name, but `golden` needs `image`.
+//! - [`Pass::history`] and [`Pass::statistics`] tell why a triangle is not showing.
+//! - `formats` loads model files, `window` opens a window, `gpu` draws on a GPU, and `golden` compares
+//!   pictures in tests. Each needs the Cargo feature of that name, but `golden` needs `image`.
 
 mod error;
 #[cfg(feature = "formats")]
@@ -50,6 +51,7 @@ pub mod prelude {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/direct3d.md")]
 #[doc = include_str!("../docs/formats.md")]
+#[doc = include_str!("../docs/gpu.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/shaders.md")]
 #[doc = include_str!("../docs/testing.md")]

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
+use std::time::{Duration, Instant};
 
 use pollster::block_on;
 use wgpu::{ErrorFilter, Features};
@@ -30,6 +31,8 @@ pub(super) struct Context {
     pub resident: AtomicU64,
     /// Whether a texture or buffer was freed, which leaves bind groups stale.
     pub has_freed: AtomicBool,
+    /// How long to poll before sleeping, from which waking takes longer than a small frame.
+    patience: Duration,
     why_lost: Arc<OnceLock<String>>,
     spare_staging: Mutex<Option<wgpu::Buffer>>,
 }
@@ -71,7 +74,9 @@ impl Context {
         });
         // The default handler panics.
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
+        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         Ok(Self {
+            patience: Duration::from_millis(if is_software { 0 } else { 2 }),
             adapter,
             device,
             queue,
@@ -137,9 +142,17 @@ impl Context {
     pub fn wait(&self) -> Result<()> {
         self.check_alive()?;
         // wgpu 31 panics if the device is lost during the wait.
-        let result = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
+        let result = catch_unwind(AssertUnwindSafe(|| {
+            let start = Instant::now();
+            while start.elapsed() < self.patience {
+                if self.device.poll(wgpu::PollType::Poll)?.is_queue_empty() {
+                    return Ok(());
+                }
+            }
+            self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop)
+        }));
         self.check_alive()?;
-        result.map_err(|_| failed("it was lost"))?.map(drop).map_err(failed)
+        result.map_err(|_| failed("it was lost"))?.map_err(failed)
     }
 
     /// Submits the commands and then `copy`, which fills a buffer of `size` bytes, and hands those to `take`.

@@ -128,7 +128,12 @@ fn vertices(
 
 impl Draws {
     /// Traces each draw, and uploads what they read.
-    pub fn prepare<'a>(&mut self, context: &Arc<Context>, recording: &'a Recording<'_>) -> Result<Calls<'a>> {
+    pub fn prepare<'a>(
+        &mut self,
+        context: &Arc<Context>,
+        recording: &'a Recording<'_>,
+        bias_scale: f32,
+    ) -> Result<Calls<'a>> {
         let streams = Rc::new(RefCell::new(Streams::new(context)));
         let shared = streams.clone();
         let placer = move |words: &[u32]| {
@@ -149,7 +154,7 @@ impl Draws {
             }
             tape.record(&*draw.program);
             let (mut streams, mut header) = (streams.borrow_mut(), Header::of(class, draw.topology));
-            let mut state = PipelineState::new(context, class, draw, &recording.framebuffer)?;
+            let mut state = PipelineState::new(context, class, draw, &recording.framebuffer, bias_scale)?;
             let vertices = vertices(draw, &mut state, &mut header, &mut streams)?;
             streams.fault.take().map_or(Ok(()), Err)?;
             let Pipeline { raw: pipeline, layout, constant_bytes } =

@@ -4,6 +4,7 @@
 //! the same bits.
 
 mod attachments;
+mod bias;
 mod buffers;
 mod context;
 mod draws;
@@ -15,21 +16,23 @@ mod wgsl;
 
 use std::any::Any;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use self::attachments::{Prepared, Scratch};
 use self::context::{Context, lock};
 use self::draws::Draws;
 use crate::error::Result;
 use crate::pipeline::{Attachment, Backend, Recording};
-use crate::shader::Reflection;
 use crate::shader::trace::Tape;
+use crate::shader::{Purpose, Reflection};
 use crate::{Device, Shader};
 
 struct Gpu {
     context: Arc<Context>,
     /// What lasts from pass to pass. Passes from several threads take turns.
     kept: Mutex<(Draws, Scratch)>,
+    /// See [`bias`]. It is measured when it is first needed.
+    bias_scale: OnceLock<f32>,
 }
 
 /// What a GPU device has done so far.
@@ -49,9 +52,13 @@ pub struct Counts {
 impl Device {
     /// A device on the quickest GPU that Vulkan, Metal or Direct3D 12 offers.
     pub fn gpu() -> Result<Self> {
+        Ok(Self::on(Arc::new(Context::new()?), OnceLock::new()))
+    }
+
+    fn on(context: Arc<Context>, bias_scale: OnceLock<f32>) -> Self {
         let mut device = Self::new();
-        device.gpu = Some(Box::new(Gpu { context: Arc::new(Context::new()?), kept: Mutex::default() }));
-        Ok(device)
+        device.gpu = Some(Box::new(Gpu { context, kept: Mutex::default(), bias_scale }));
+        device
     }
 
     fn context(&self) -> Option<&Context> {
@@ -69,12 +76,20 @@ impl Device {
 
 impl Backend for Gpu {
     fn run(&self, recording: &Recording<'_>, attachments: &mut [Attachment<'_>]) -> Result<()> {
+        let bias_scale = match self.bias_scale.get() {
+            _ if !bias::needs_scale(recording) => 1.0,
+            Some(&known) => known,
+            None => {
+                let measured = bias::measure(&Device::on(self.context.clone(), 1.0.into()))?;
+                *self.bias_scale.get_or_init(|| measured)
+            }
+        };
         let (context, (draws, scratch)) = (&self.context, &mut *lock(&self.kept));
         context.checked(|| {
             let mut encoder = context.encoder();
             let prepared =
                 Prepared::new(context, scratch, &recording.framebuffer, attachments, &mut encoder)?;
-            let calls = draws.prepare(context, recording)?;
+            let calls = draws.prepare(context, recording, bias_scale)?;
             calls.encode(&mut prepared.begin(attachments, &mut encoder));
             prepared.finish(context, attachments, encoder)
         })
@@ -93,11 +108,11 @@ impl Backend for Gpu {
 ///
 /// The shader's own values are not in it: they are words of the uniform `constants`.
 pub fn wgsl(shader: &impl Shader) -> Result<String> {
-    let reflection = Reflection::of(shader, false)?;
+    let reflection = Reflection::of(shader, Purpose::Gpu)?;
     let mut tape = Tape { placer: Some(Box::new(|_| [0, 0])), ..Tape::default() };
     tape.record(shader);
     let variant = wgsl::Variant { targets: reflection.outputs, ..wgsl::Variant::default() };
-    Ok(wgsl::module(&tape.steps, &reflection, &variant))
+    Ok(wgsl::module(&tape.steps.unpack(), &reflection, &variant))
 }
 
 #[cfg(test)]

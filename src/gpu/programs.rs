@@ -11,7 +11,7 @@ use super::state::PipelineState;
 use super::textures::view_dimension;
 use super::wgsl::{self, Interface};
 use crate::error::Result;
-use crate::shader::trace::{Class, Step};
+use crate::shader::trace::{Class, Step, Steps};
 use crate::shader::{Layout, Reflection};
 
 /// A pipeline, and what its bind groups hold: the constants, then buffers, textures and samplers.
@@ -24,7 +24,7 @@ pub(super) struct Pipeline {
 
 /// A shader's steps, and the pipelines that have been made from them.
 struct Program {
-    steps: Vec<Step>,
+    steps: Steps,
     /// Steps do not say how varyings are interpolated, or which outputs are integers.
     ends: (Layout, u8),
     pipelines: HashMap<PipelineState, Pipeline>,
@@ -38,7 +38,7 @@ impl Programs {
     pub fn pipeline(
         &mut self,
         context: &Context,
-        steps: &[Step],
+        steps: &Steps,
         shader: &Reflection,
         state: PipelineState,
     ) -> Result<Pipeline> {
@@ -46,15 +46,15 @@ impl Programs {
             (self.0.entry(steps.len()).or_default(), (shader.varyings, shader.integer_outputs));
         let at = alike
             .iter()
-            .position(|program| program.ends == ends && program.steps == steps)
+            .position(|program| program.ends == ends && program.steps == *steps)
             .unwrap_or_else(|| {
-                alike.push(Program { steps: steps.to_vec(), ends, pipelines: HashMap::new() });
+                alike.push(Program { steps: steps.clone(), ends, pipelines: HashMap::new() });
                 alike.len() - 1
             });
         if let Some(known) = alike[at].pipelines.get(&state) {
             return Ok(known.clone());
         }
-        let pipeline = context.checked(|| compile(context, steps, shader, &state))?;
+        let pipeline = context.checked(|| compile(context, &steps.unpack(), shader, &state))?;
         context.pipelines.fetch_add(1, Relaxed);
         Ok(alike[at].pipelines.entry(state).or_insert(pipeline).clone())
     }

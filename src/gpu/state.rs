@@ -105,6 +105,7 @@ impl PipelineState {
         class: &Class,
         draw: &Recorded<'_>,
         framebuffer: &Framebuffer,
+        bias_scale: f32,
     ) -> Result<Self> {
         let (state, outputs, samples) = (&class.state, draw.reflection.outputs, framebuffer.samples as u32);
         let (rasterizer, tests, expansion) =
@@ -138,7 +139,7 @@ impl PipelineState {
             write_mask: tests.stencil_write_mask.into(),
         };
         let bias = wgpu::DepthBiasState {
-            constant: rasterizer.depth_bias,
+            constant: (f64::from(rasterizer.depth_bias) * f64::from(bias_scale)).round() as i32,
             slope_scale: rasterizer.slope_scaled_depth_bias,
             clamp: rasterizer.depth_bias_clamp,
         };

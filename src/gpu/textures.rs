@@ -1,13 +1,14 @@
 //! Textures on the GPU, and the way there and back.
 
 use std::any::Any;
+use std::collections::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use wgpu::{TextureAspect, TextureDimension, TextureFormat, TextureUsages, TextureViewDimension};
 
 use super::buffers::GpuBuffer;
-use super::context::{Context, Residency, lacks};
+use super::context::{Context, Residency, lacks, lock};
 use super::transfer::{self, HEADER_WORDS};
 use crate::error::Result;
 use crate::texture::Remote;
@@ -19,6 +20,8 @@ pub(super) struct GpuTexture {
     pub shape: Shape,
     /// For shaders: in its own dimension, and a cube as an array.
     views: [OnceLock<wgpu::TextureView>; 2],
+    /// For passes: by level, layer and format.
+    part_views: Mutex<HashMap<(u32, u32, Format), wgpu::TextureView>>,
     residency: Residency,
 }
 
@@ -102,7 +105,14 @@ impl GpuTexture {
         let texels: u64 =
             (0..levels).map(|level| shape.level_size(level).map(u64::from).iter().product::<u64>()).sum();
         let residency = Residency::new(context, texels * of.texel_bytes() as u64 * u64::from(shape.samples));
-        Ok(Arc::new(Self { raw, format: of, shape, views: Default::default(), residency }))
+        Ok(Arc::new(Self {
+            raw,
+            format: of,
+            shape,
+            views: Default::default(),
+            part_views: Mutex::default(),
+            residency,
+        }))
     }
 
     /// The copy that a texture has on this GPU, if it has one.
@@ -245,7 +255,8 @@ impl Part {
     }
 
     pub fn view(&self, seen_as: Format) -> wgpu::TextureView {
-        self.texture.part_view(self.level, self.layer, seen_as, TextureAspect::All)
+        let make = || self.texture.part_view(self.level, self.layer, seen_as, TextureAspect::All);
+        lock(&self.texture.part_views).entry((self.level, self.layer, seen_as)).or_insert_with(make).clone()
     }
 
     pub fn depth_slice(&self) -> Option<u32> {

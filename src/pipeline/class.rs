@@ -166,6 +166,17 @@ impl Class {
         })
     }
 
+    /// The same, with every covered pixel shaded and then tested, as Direct3D describes it.
+    pub(super) fn without_shortcuts(self) -> Self {
+        Self {
+            timing: Timing::Late { screens: false },
+            is_opaque: false,
+            is_veil: false,
+            has_dots: false,
+            ..self
+        }
+    }
+
     /// The tests that run before the pixel function.
     #[inline(always)]
     pub(super) fn early_tests(&self) -> Option<DepthStencil> {

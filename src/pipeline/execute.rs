@@ -10,12 +10,45 @@ use super::geometry::{Chunk, GeometryWorker};
 use super::plan::Plan;
 use super::primitive::TILE;
 use super::threads::on_threads;
-use super::tile::{Canvas, Planes, TileWorker};
+use super::tile::{Canvas, Planes, Tally, TileWorker, Watch};
+use super::timings::{Laps, Timings};
 use super::{Attachment, Memory, Recording};
 use crate::simd::Cpu;
 
 /// A pass with less work than this, in primitives and hundreds of pixels, wakes no other thread.
 const SMALL_PASS: usize = 200;
+
+/// What a run is for.
+#[derive(Clone, Copy)]
+pub(super) enum Aim<'a> {
+    Draw,
+    /// Drawing, and adding up the stages' times.
+    Time(&'a Mutex<Timings>),
+    /// Only counting each draw's samples. The attachments stay as they are.
+    Count(&'a Mutex<Vec<Tally>>),
+}
+
+impl Aim<'_> {
+    fn start_laps(self) -> Laps {
+        Laps::new(matches!(self, Self::Time(_)))
+    }
+
+    fn report(self, laps: &Laps) {
+        if let Self::Time(timings) = self {
+            *lock(timings) += laps.timings;
+        }
+    }
+
+    /// Runs `work` on some threads.
+    fn share(self, recording: &Recording<'_>, threads: usize, work: impl Fn() + Sync) {
+        let mut laps = self.start_laps();
+        on_threads(recording, threads, work);
+        if threads > 1 {
+            laps.lap(|stages| &mut stages.shared);
+        }
+        self.report(&laps);
+    }
+}
 
 /// The processor's executor: its settings and its spare memory.
 pub(super) struct Executor {
@@ -41,20 +74,19 @@ impl Default for Executor {
 }
 
 impl Executor {
-    pub(super) fn run(&self, recording: &Recording<'_>, attachments: &mut [Attachment<'_>]) {
-        let threads = rayon::current_num_threads();
-        let plan = Plan::new(recording, threads);
+    pub(super) fn run(&self, recording: &Recording<'_>, attachments: &mut [Attachment<'_>], aim: Aim<'_>) {
+        let plan = Plan::new(recording, rayon::current_num_threads());
         let canvas = Canvas::new(&recording.framebuffer, attachments);
         let mut between_rounds: Vec<Mutex<Option<Planes>>> = Vec::new();
         let mut done = 0;
         loop {
-            let chunks = self.bin(recording, &plan, done, threads);
+            let chunks = self.bin(recording, &plan, done, aim);
             done += chunks.len();
             let is_last = done == plan.chunk_count();
             if !is_last {
                 between_rounds.resize_with(canvas.tile_count(), Mutex::default);
             }
-            self.draw_tiles(recording, &canvas, &chunks, &between_rounds, is_last, threads);
+            self.draw_tiles(recording, &canvas, &chunks, &between_rounds, is_last, aim);
             // The next round takes them in the same order, so each keeps a size that suits it.
             lock(&self.chunks.0).extend(chunks.into_iter().rev());
             if is_last {
@@ -71,11 +103,12 @@ impl Executor {
     }
 
     /// Bins chunks from `first` on, until they run out or pass the budget.
-    fn bin(&self, recording: &Recording<'_>, plan: &Plan, first: usize, threads: usize) -> Vec<Chunk> {
+    fn bin(&self, recording: &Recording<'_>, plan: &Plan, first: usize, aim: Aim<'_>) -> Vec<Chunk> {
         let (next, bytes) = (AtomicUsize::new(first), AtomicUsize::new(0));
         let binned = Mutex::new(Vec::new());
-        on_threads(recording, threads.min(plan.chunk_count() - first), || {
+        aim.share(recording, rayon::current_num_threads().min(plan.chunk_count() - first), || {
             let mut worker = self.geometry_workers.take();
+            worker.laps = aim.start_laps();
             // Chunks are claimed in order and always finished, so the binned ones have no gaps.
             while bytes.load(Relaxed) <= self.geometry_budget {
                 let index = next.fetch_add(1, Relaxed);
@@ -87,6 +120,7 @@ impl Executor {
                 bytes.fetch_add(chunk.bytes(), Relaxed);
                 lock(&binned).push((index, chunk));
             }
+            aim.report(&worker.laps);
             lock(&self.geometry_workers.0).push(worker);
         });
         let mut binned = binned.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -101,12 +135,14 @@ impl Executor {
         chunks: &[Chunk],
         between_rounds: &[Mutex<Option<Planes>>],
         is_last: bool,
-        threads: usize,
+        aim: Aim<'_>,
     ) {
+        let (threads, only_counts) = (rayon::current_num_threads(), matches!(aim, Aim::Count(_)));
         let work = chunks.iter().map(Chunk::len).sum::<usize>() + canvas.tile_count() * TILE * TILE / 100;
         let next = AtomicUsize::new(0);
-        on_threads(recording, if work < SMALL_PASS { 1 } else { threads.min(canvas.tile_count()) }, || {
+        aim.share(recording, if work < SMALL_PASS { 1 } else { threads.min(canvas.tile_count()) }, || {
             let mut worker = self.tile_workers.take();
+            (worker.laps, *worker.watch()) = (aim.start_laps(), only_counts.then(Watch::default));
             // Neighbours share cache lines of the target and the textures, so they are claimed together
             // while there are plenty left.
             let claim = || {
@@ -118,7 +154,7 @@ impl Executor {
             for index in std::iter::from_fn(claim).flatten() {
                 let tile = canvas.tile(index);
                 let is_touched = chunks.iter().any(|chunk| !chunk.bin(tile).is_empty());
-                if !is_touched && !is_last {
+                if !is_touched && (!is_last || only_counts) {
                     continue;
                 }
                 match between_rounds.get(index).and_then(|kept| lock(kept).take()) {
@@ -129,12 +165,18 @@ impl Executor {
                     }
                     None => canvas.load(self.cpu, index, &mut worker.planes),
                 }
-                worker.draw(self.cpu, recording, chunks, tile, self.defers_shading);
-                if is_last {
-                    canvas.store(self.cpu, index, &mut worker.planes);
-                } else {
+                worker.laps.lap(|stages| &mut stages.memory);
+                worker.draw(self.cpu, recording, chunks, tile, self.defers_shading && !only_counts);
+                if !is_last {
                     *lock(&between_rounds[index]) = Some(std::mem::take(&mut worker.planes));
+                } else if !only_counts {
+                    canvas.store(self.cpu, index, &mut worker.planes);
                 }
+            }
+            worker.laps.lap(|stages| &mut stages.memory);
+            aim.report(&worker.laps);
+            if let (Aim::Count(all), Some(watch)) = (aim, worker.watch().take()) {
+                lock(all).iter_mut().zip(watch.tallies).for_each(|(all, own)| all.add(own));
             }
             lock(&self.tile_workers.0).push(worker);
         });

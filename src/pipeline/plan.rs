@@ -20,7 +20,7 @@ pub(super) struct Piece {
     pub instances: Range<u32>,
     /// It holds the primitives that start at these positions of the draw's range.
     pub positions: Range<usize>,
-    cost: usize,
+    pub cost: usize,
 }
 
 /// The geometry work of a pass, in submission order.
@@ -61,6 +61,10 @@ impl Plan {
             }
         }
         Self { pieces, chunk_ends }
+    }
+
+    pub(super) fn pieces(&self) -> &[Piece] {
+        &self.pieces
     }
 
     pub(super) fn chunk_count(&self) -> usize {

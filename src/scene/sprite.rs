@@ -154,7 +154,10 @@ impl Sprites {
             let corners = &self.corners[quads.start * 4..quads.end * 4];
             let is_tinted = corners.iter().step_by(4).any(|corner| corner.tint != Vec4::ONE);
             let shader = Quads { corners, to_clip, sprite: first, is_tinted };
-            pass.draw(shader, Draw::indexed(&self.indices[..quads.len() * 6]).state(&state))?;
+            pass.draw(
+                shader,
+                Draw::indexed(&self.indices[..quads.len() * 6]).state(&state).label("sprites"),
+            )?;
         }
         Ok(())
     }

@@ -24,6 +24,8 @@ pub enum Usage<'a> {
     Conditional(bool),
     Discard,
     DepthOutput,
+    /// A matrix of the host's is applied.
+    Matrix(glam::Mat4),
     /// A texture read with this many coordinates.
     Sample(Lookup<'a>, usize),
     /// A texel load, of integers or not.
@@ -58,6 +60,10 @@ pub trait Resources: Arithmetic {
     /// The same for a depth output.
     #[inline(always)]
     fn set_depth(_: Self::M, _: Self::F) {}
+
+    /// Hears of one number of a logged value, which is its `first` or not, in the lanes of a mask.
+    #[inline(always)]
+    fn log(_name: &str, _word: Self::I, _is_integer: bool, _first: bool, _: Self::M) {}
 
     /// Tells the probe.
     #[inline(always)]
@@ -106,6 +112,12 @@ macro_rules! operations {
         #[allow(non_camel_case_types, reason = "each is named after its method")]
         pub enum Op {
             $($name),*
+        }
+
+        #[cfg(feature = "gpu")]
+        impl Op {
+            /// In the order of their numbers.
+            pub(super) const ALL: &[Self] = &[$(Self::$name),*];
         }
 
         impl<S: Isa> Arithmetic for Wide<S> {

@@ -6,7 +6,26 @@ use std::ops;
 
 use glam::{Mat3, Mat4};
 
+use super::backend::Usage;
 use super::{Float, Float3, Float4, Lanes, Operand};
+
+trait Widened {
+    fn widened(self) -> Mat4;
+}
+
+impl Widened for Mat3 {
+    #[inline(always)]
+    fn widened(self) -> Mat4 {
+        Mat4::from_mat3(self)
+    }
+}
+
+impl Widened for Mat4 {
+    #[inline(always)]
+    fn widened(self) -> Mat4 {
+        self
+    }
+}
 
 macro_rules! matrix {
     ($(#[$doc:meta])* $type:ident, $host:ident, $column:ident: $first:ident $x:ident $(, $axis:ident $weight:ident)*) => {
@@ -38,6 +57,7 @@ macro_rules! matrix {
             type Output = $column<L>;
             #[inline(always)]
             fn mul(self, vector: $column<L>) -> $column<L> {
+                L::note(Usage::Matrix(self.widened()));
                 $type::splat(self) * vector
             }
         }

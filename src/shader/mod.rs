@@ -7,10 +7,12 @@
 mod backend;
 mod buffer;
 mod early;
+mod logs;
 mod macros;
 mod math;
 mod matrix;
 mod output;
+mod plain;
 mod probe;
 mod program;
 mod sampling;
@@ -25,8 +27,10 @@ mod wide;
 
 pub use backend::Lanes;
 pub use buffer::Buffer;
+pub use logs::Logged;
 pub use matrix::{Float3x3, Float4x4};
 pub use output::{Color, MAX_TARGETS, Output};
+pub use plain::{Call, Plain, Shaded};
 pub use sampling::Coordinates;
 pub use scalar::{Bool, Float, Int, Operand};
 pub use stage::{Pixel, Stage, Vertex};
@@ -35,8 +39,10 @@ pub use value::{Centroid, Flat, Interpolation, MAX_VARYINGS, NoPerspective, Read
 pub use vector::{Float2, Float3, Float4, float2, float3, float4};
 
 pub(crate) use buffer::Leases;
-pub(crate) use probe::{Layout, Reflection};
-pub(crate) use program::{PixelRun, Program, VertexIds};
+pub(crate) use logs::Listener;
+pub(crate) use plain::shown;
+pub(crate) use probe::{Layout, Purpose, Reflection};
+pub(crate) use program::{Borrowed, PixelRun, Program, VertexIds};
 #[cfg(feature = "gpu")]
 pub(crate) use {
     backend::{Kind, Op},

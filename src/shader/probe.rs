@@ -5,6 +5,8 @@
 
 use std::cell::{Cell, RefCell};
 
+use glam::Mat4;
+
 use self::Origin::Other;
 use super::backend::{Kind, Op, Resources, Symbolic, Usage};
 use super::early::{EarlyRead, MOST_READS};
@@ -38,6 +40,8 @@ pub(crate) struct Reflection {
     pub cost: u32,
     /// The vertex function's.
     pub vertex_cost: u32,
+    /// The host's matrices that the vertex function applies. Only a replay has them.
+    pub matrices: Vec<Mat4>,
     pub(super) early_reads: Vec<EarlyRead>,
     /// Whether the only colour is the only early read, as it came or with an alpha of 1.
     returns_read: bool,
@@ -72,11 +76,23 @@ impl Writer<Probe> for Layout {
     }
 }
 
+/// What a shader is about to be used for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Purpose {
+    /// Its textures are brought home.
+    #[default]
+    Processor,
+    Gpu,
+    /// As `Processor`, with no shortcuts, and noting its matrices.
+    Replay,
+}
+
 #[derive(Default)]
 struct Notes {
     reflection: Reflection,
     fault: Option<Error>,
-    on_processor: bool,
+    purpose: Purpose,
+    is_past_vertex: bool,
     /// How many `when!`s and `repeat!`s enclose the code that runs.
     nesting: i32,
     /// The plain 2D reads so far. They are told apart by counting, which one that may be skipped or
@@ -203,12 +219,16 @@ impl Resources for Probe {
     fn note(usage: Usage<'_>) {
         NOTES.with_borrow_mut(|notes| {
             if let Usage::Sample(Lookup { texture, .. }, _) | Usage::Load(texture, _) = usage
-                && notes.on_processor
+                && notes.purpose != Purpose::Gpu
                 && let Err(fault) = texture.bring_home()
             {
                 notes.fault.get_or_insert(fault);
             }
-            if let Usage::Conditional(starts) = usage {
+            if let Usage::Matrix(matrix) = usage {
+                if notes.purpose == Purpose::Replay && !notes.is_past_vertex {
+                    notes.reflection.matrices.push(matrix);
+                }
+            } else if let Usage::Conditional(starts) = usage {
                 notes.nesting += if starts { 1 } else { -1 };
             } else if let Err(fault) = notes.reflection.record(usage) {
                 notes.fault.get_or_insert(fault);
@@ -242,17 +262,17 @@ impl Reflection {
         self.returned_read().filter(|read| read.wants_alpha && read.lookup().is_verbatim())
     }
 
-    /// Runs a shader on the probe. If the processor is to run it, its textures are brought home.
-    pub(crate) fn of<T: Shader>(shader: &T, on_processor: bool) -> Result<Self> {
+    /// Runs a shader on the probe.
+    pub(crate) fn of<T: Shader>(shader: &T, purpose: Purpose) -> Result<Self> {
         // A shader that panicked may have left notes behind.
-        NOTES.set(Notes { on_processor, ..Notes::default() });
+        NOTES.set(Notes { purpose, ..Notes::default() });
         COST.set(0);
         ALPHAS.set(0);
         let (_, varyings) = shader.vertex::<Probe>(&Vertex::new(Int(Other), Int(Other), Bool(Other)));
         let mut layout = Layout::default();
         varyings.write(&mut layout, Interpolation::default());
         let vertex_derivatives = NOTES.with_borrow_mut(|notes| {
-            (notes.reads, notes.reflection.vertex_cost) = (0, COST.take());
+            (notes.reads, notes.is_past_vertex, notes.reflection.vertex_cost) = (0, true, COST.take());
             notes.reflection.takes_derivatives
         });
 
@@ -266,7 +286,7 @@ impl Reflection {
     }
 
     fn conclude(varyings: Layout, outputs: Outputs, vertex_derivatives: bool) -> Result<Self> {
-        let Notes { mut reflection, fault, .. } = NOTES.take();
+        let Notes { mut reflection, fault, purpose, .. } = NOTES.take();
         if let Some(fault) = fault {
             return Err(fault);
         }
@@ -287,7 +307,10 @@ impl Reflection {
         if let ([read], Some(color), 1) = (&reflection.early_reads[..], outputs.last, outputs.count) {
             let mut texel = four!(|channel| Origin::Texel(read.number, channel as u8));
             texel[3] = if read.wants_alpha { texel[3] } else { Origin::One };
-            reflection.returns_read = color == texel && !reflection.discards && !reflection.writes_depth;
+            reflection.returns_read = color == texel
+                && purpose != Purpose::Replay
+                && !reflection.discards
+                && !reflection.writes_depth;
         }
         Ok(Self {
             varyings,
@@ -304,7 +327,7 @@ impl Reflection {
         match usage {
             Usage::VertexStream(stream) => self.vertex_count = shortest(self.vertex_count, stream),
             Usage::InstanceStream(stream) => self.instance_count = shortest(self.instance_count, stream),
-            Usage::Conditional(_) => {}
+            Usage::Conditional(_) | Usage::Matrix(_) => {}
             Usage::Position => self.reads_position = true,
             Usage::Discard => self.discards = true,
             Usage::DepthOutput => self.writes_depth = true,

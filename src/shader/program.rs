@@ -2,12 +2,13 @@
 
 use super::early::{Results, read_all};
 use super::output::Target;
-use super::probe::Reflection;
+use super::probe::{Purpose, Reflection};
 use super::wide::Wide;
 use super::{
     Bool, Float, Float4, Int, Interpolation, MAX_TARGETS, MAX_VARYINGS, Output, Pixel, Reader, Shader, Value,
     Vertex, Writer,
 };
+use crate::error::Result;
 use crate::simd::{Cpu, F32, Isa, Mask, RUN, Row, dispatch, four};
 
 /// Sixteen vertices to shade. Spare lanes repeat a real vertex.
@@ -52,6 +53,8 @@ impl PixelRun {
 
 /// A shader's functions on batches.
 pub(crate) trait Program: Sync {
+    fn reflect(&self, purpose: Purpose) -> Result<Reflection>;
+
     /// Writes each batch's clip position.
     fn positions(&self, cpu: Cpu, ids: &[VertexIds], positions: &mut [[Row; 4]]);
 
@@ -66,7 +69,37 @@ pub(crate) trait Program: Sync {
     fn trace(&self);
 }
 
+/// Another draw's program.
+pub(crate) struct Borrowed<'a>(pub &'a dyn Program);
+
+impl Program for Borrowed<'_> {
+    fn reflect(&self, purpose: Purpose) -> Result<Reflection> {
+        self.0.reflect(purpose)
+    }
+
+    fn positions(&self, cpu: Cpu, ids: &[VertexIds], positions: &mut [[Row; 4]]) {
+        self.0.positions(cpu, ids, positions);
+    }
+
+    fn vertices(&self, cpu: Cpu, ids: &[VertexIds], rows: &mut [Row], stride: usize) {
+        self.0.vertices(cpu, ids, rows, stride);
+    }
+
+    fn pixels(&self, cpu: Cpu, shader: &Reflection, run: &mut PixelRun) {
+        self.0.pixels(cpu, shader, run);
+    }
+
+    #[cfg(feature = "gpu")]
+    fn trace(&self) {
+        self.0.trace();
+    }
+}
+
 impl<T: Shader> Program for T {
+    fn reflect(&self, purpose: Purpose) -> Result<Reflection> {
+        Reflection::of(self, purpose)
+    }
+
     #[cfg(feature = "gpu")]
     fn trace(&self) {
         super::trace::both_functions(self);

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Deref;
 
 use super::backend::Usage;
-use super::{Bool, Element, Float, Float4, Int, Lanes, Operand, Source, Value};
+use super::{Bool, Element, Float, Float4, Int, Interpolation, Lanes, Operand, Source, Value, Writer};
 
 /// The control flow of a running shader. [`Vertex`] and [`Pixel`] both dereference to it, so a
 /// helper that takes `&Stage<L>` serves both.
@@ -142,6 +142,15 @@ impl<L: Lanes> Pixel<L> {
         self.stage.discarded.set(self.stage.discarded.get() | mask);
     }
 
+    /// Shows a value under a name in a pixel's [history](crate::Pass::history). Otherwise it does nothing.
+    #[inline(always)]
+    pub fn log(&self, name: &str, value: impl Value<L>) {
+        value.write(
+            &mut Logger { name, active: self.stage.active.get(), is_first: true },
+            Interpolation::default(),
+        );
+    }
+
     /// `SV_Depth`: replaces the depth of every sample of the pixel.
     #[inline(always)]
     pub fn set_depth(&self, depth: impl Operand<Float<L>>) {
@@ -151,6 +160,22 @@ impl<L: Lanes> Pixel<L> {
         L::set_depth(mask.0, depth.0);
         self.stage.depth.set(Some(mask.select(depth, before)));
     }
+}
+
+struct Logger<'a, L: Lanes> {
+    name: &'a str,
+    active: Bool<L>,
+    is_first: bool,
+}
+
+impl<L: Lanes> Writer<L> for Logger<'_, L> {
+    #[inline(always)]
+    fn word(&mut self, word: Int<L>, mode: Interpolation) {
+        L::log(self.name, word.0, mode.is_integer, std::mem::take(&mut self.is_first), self.active.0);
+    }
+
+    #[inline(always)]
+    fn option(&mut self, _: bool) {}
 }
 
 impl<L: Lanes> Deref for Vertex<L> {

@@ -12,6 +12,7 @@ pub struct Interpolation {
     pub flat: bool,
     pub no_perspective: bool,
     pub centroid: bool,
+    pub is_integer: bool,
 }
 
 /// Takes a [`Value`] apart.
@@ -68,7 +69,7 @@ impl<L: Lanes> Value<L> for Float<L> {
 impl<L: Lanes> Value<L> for Int<L> {
     #[inline(always)]
     fn write(self, writer: &mut impl Writer<L>, mode: Interpolation) {
-        writer.word(self, Interpolation { flat: true, ..mode });
+        writer.word(self, Interpolation { flat: true, is_integer: true, ..mode });
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::backend::Resources;
 use super::stream::RawStream;
-use super::{Bool, Value, early};
+use super::{Bool, Value, early, logs};
 use crate::simd::{F32, I32, Isa, Mask, Row, four, gather, gather_pairs, gather_slots};
 use crate::texture::{Lookup, Texture};
 
@@ -71,6 +71,13 @@ impl<S: Isa> Resources for Wide<S> {
         let mut color = [Row::ZERO; 4];
         texture.load_rows(S::CPU, &four!(|i| place[i].row()), &mut color);
         four!(|i| color[i].float())
+    }
+
+    #[inline(always)]
+    fn log(name: &str, word: I32<S>, is_integer: bool, first: bool, active: Mask<S>) {
+        if logs::is_listening() {
+            logs::add(name, &word.row(), is_integer, first, active.bits());
+        }
     }
 
     #[inline(always)]

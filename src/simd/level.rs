@@ -70,8 +70,8 @@ impl Cpu {
 
 /// An instruction set to compile a kernel for.
 ///
-/// Code that is generic over it must be entered through [`dispatch!`]. The trait and its types
-/// cannot be named outside this crate, so users' code has no other way in.
+/// Code that is generic over it must be entered through [`dispatch!`]. Outside this crate only
+/// the [`Baseline`] can be named, so users' code has no other way in.
 pub trait Isa: Simd {
     /// This level, for calls into kernels that are compiled out of line.
     const CPU: Cpu;
@@ -81,7 +81,13 @@ pub trait Isa: Simd {
 }
 
 macro_rules! levels {
-    ($($level:ident: $token:ident = $make:expr, if $supported:expr;)*) => {
+    ($level:ident: $baseline:ident $($rest:tt)*) => {
+        /// The instruction set that every processor of this target has, and so needs no [`dispatch!`].
+        pub type Baseline = tokens::$baseline;
+
+        levels!(@all $level: $baseline $($rest)*);
+    };
+    (@all $($level:ident: $token:ident = $make:expr, if $supported:expr;)*) => {
         /// The token types of this target, for [`dispatch!`].
         pub mod tokens {
             pub use fearless_simd::{$($token),*};
@@ -93,8 +99,8 @@ macro_rules! levels {
             #[inline(always)]
             #[allow(unused_unsafe, reason = "baseline tokens are safe to make")]
             fn token_unchecked() -> Self {
-                // SAFETY: code generic over `Isa` runs only under `dispatch!`, which takes a
-                // `Cpu`, and `Cpu::all` makes one only after detecting the level.
+                // SAFETY: code generic over `Isa` runs only as the baseline, or under `dispatch!`,
+                // which takes a `Cpu`; and `Cpu::all` makes one only after detecting the level.
                 unsafe { $make }
             }
         })*

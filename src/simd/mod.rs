@@ -15,7 +15,7 @@ mod regions;
 
 pub use float::F32;
 pub use int::I32;
-pub use level::{Cpu, Isa, SimdLevel, tokens};
+pub use level::{Baseline, Cpu, Isa, SimdLevel, tokens};
 pub use mask::Mask;
 pub use memory::{
     Clamped, Row, Slot, gather, gather_halves, gather_pairs, gather_slots, join_quads, load_slots, prefetch,

@@ -6,7 +6,7 @@ use glam::Vec4;
 
 use super::{Format, Shape, Texture};
 use crate::error::{Error, Result, within};
-use crate::simd::{Cpu, F32, I32, LANES, Row, dispatch, four};
+use crate::simd::{Baseline, Cpu, F32, I32, LANES, Row, dispatch, four};
 
 const DEPTH_STEPS: f32 = 16_777_215.0;
 
@@ -32,6 +32,19 @@ fn export(format: Format, mut words: [u32; 4], bytes: &mut [u8]) {
         words[0] = (f32::from_bits(words[0]) * DEPTH_STEPS).round() as u32 | words[1] << 24;
     }
     bytes.copy_from_slice(&words.map(u32::to_le_bytes).as_flattened()[..bytes.len()]);
+}
+
+impl Format {
+    /// One texel's linear colour and its bytes, from its stored words.
+    pub(crate) fn unpack_one(self, words: [u32; 4]) -> (Vec4, Vec<u8>) {
+        let mut bytes = vec![0; self.texel_bytes()];
+        export(self, words, &mut bytes);
+        let color = Vec4::from(
+            self.decode(words.map(|word| I32::<Baseline>::splat(word as i32)))
+                .map(|channel| channel.row().float_at(0)),
+        );
+        (if self == Self::R32Uint { color.with_x(words[0] as f32) } else { color }, bytes)
+    }
 }
 
 /// Whether a texel's bytes are just its stored words.

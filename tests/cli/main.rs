@@ -4,6 +4,7 @@
 
 mod batches;
 mod data;
+mod explain;
 mod outputs;
 mod pictures;
 mod support;

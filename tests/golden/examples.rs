@@ -10,7 +10,7 @@ macro_rules! with_examples {
     ($callback:ident) => {
         $callback! {
             examples::triangle examples::quad examples::circle examples::samplers examples::culling examples::camera
-            examples::solar_system examples::shooter examples::custom_shader
+            examples::solar_system examples::shooter examples::custom_shader examples::journey
         }
     };
 }
@@ -22,6 +22,7 @@ mod source {
     pub mod circle;
     pub mod culling;
     pub mod custom_shader;
+    pub mod journey;
     pub mod quad;
     pub mod samplers;
     pub mod shooter;
@@ -82,4 +83,17 @@ pub fn shooter(device: Device) -> Result<RgbaImage> {
 
 pub fn custom_shader(device: Device) -> Result<RgbaImage> {
     play(device, (0.5, 1), &[], source::custom_shader::game()?)
+}
+
+pub fn journey(device: Device) -> Result<RgbaImage> {
+    source::journey::draw(&device)
+}
+
+#[test]
+fn the_manual_quotes_the_journey_s_numbers() {
+    let (page, numbers) =
+        (include_str!("../../docs/one-triangle.md"), source::journey::numbers(&Device::new()).unwrap());
+    let missing: Vec<_> =
+        numbers.lines().filter(|line| !page.lines().any(|quoted| quoted == *line)).collect();
+    assert!(missing.is_empty(), "{missing:#?}");
 }

@@ -12,7 +12,11 @@ use crate::{examples, gpu, scenes};
 fn tolerances(name: &str, pixels: u64) -> [Tolerance; 2] {
     // For each 10,000 pixels.
     let (slightly, badly) = match name {
-        _ => (30, 2),
+        // Direct3D leaves anisotropic taps to the GPU. lavapipe's are far blurrier than NVIDIA's or ours.
+        "camera" | "debug_views" | "materials" | "shadows" => (1200, 5),
+        // It lets the level of detail be approximated too, which this scene shows in strong colours.
+        "filters" => (3000, 35),
+        _ => (15, 1),
     };
     [
         Tolerance { levels: 3, pixels: pixels * slightly / 10_000 },
@@ -37,17 +41,8 @@ fn check(name: &str, draw: fn(Device) -> rastrum::Result<RgbaImage>) {
     let expected = draw(Device::new()).unwrap();
     let faults = faults(name, &expected, &actual);
     let report = std::env::temp_dir().join(format!("{name}.gpu.png"));
-    if !faults.is_empty() || std::env::var_os("RASTRUM_GPU_REPORTS").is_some() {
-        let tolerance = Tolerance { levels: 3, pixels: 0 };
-        side_by_side(&expected, &actual, tolerance).save(&report).unwrap();
-        let counts = [1, 3, 48].map(|levels| {
-            expected
-                .pixels()
-                .zip(actual.pixels())
-                .filter(|(a, b)| (0..4).any(|i| a[i].abs_diff(b[i]) > levels))
-                .count()
-        });
-        println!("{name}: of {} pixels, {counts:?} are over 1, 3 and 48 levels off", expected.pixels().len());
+    if !faults.is_empty() {
+        side_by_side(&expected, &actual, Tolerance { levels: 3, pixels: 0 }).save(&report).unwrap();
     }
     assert!(faults.is_empty(), "{}: {faults:#?}", report.display());
 }

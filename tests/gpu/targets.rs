@@ -18,8 +18,9 @@ fn contents(texture: &Texture) -> Vec<u8> {
 #[track_caller]
 fn agree(what: impl std::fmt::Debug, draw: impl Fn(&Device) -> Result<Vec<u8>>) {
     let [expected, actual] = [Device::new(), gpu()].map(|device| draw(&device).unwrap());
-    let apart = expected.iter().zip(&actual).filter(|(a, b)| a.abs_diff(**b) > 1).count();
-    assert!(expected.len() == actual.len() && apart == 0, "{what:?}: {apart} bytes differ");
+    // A driver may round a 24-bit depth either way each time that it is copied, and MSAA takes three copies.
+    let apart: Vec<_> = expected.iter().zip(&actual).filter(|(a, b)| a.abs_diff(**b) > 3).collect();
+    assert!(expected.len() == actual.len() && apart.is_empty(), "{what:?}: {apart:?}");
 }
 
 /// Its edges pass through no sample.

@@ -100,3 +100,23 @@ fn the_printed_command_renders_what_f12_saves() {
         ["a.png", "rendered.png"].map(|name| image::open(desktop.path(name)).unwrap().into_rgb8());
     assert!(saved == rendered && saved[(80, 60)].0 != BACKGROUND);
 }
+
+#[test]
+fn a_ctrl_click_explains_the_pixel() {
+    let Some(desktop) = open(&[("a.obj", SQUARE)]) else { return };
+    desktop.xdotool("mousemove 100 70 keydown ctrl mousedown 1");
+    wait_for("the history", || desktop.read("stdout").contains("pixel 100,70 ends as").then_some(()));
+    desktop.xdotool("mouseup 1 keyup ctrl");
+    assert!(desktop.read("stdout").contains(": written"));
+    wait_for("its summary", || desktop.screenshot().pixels().any(|pixel| pixel.0 == [255; 3]).then_some(()));
+}
+
+#[test]
+fn u_switches_to_the_gpu_or_says_why_not() {
+    let Some(desktop) = open(&[("a.obj", SQUARE)]) else { return };
+    desktop.xdotool("key u");
+    wait_for("the message", || desktop.screenshot().pixels().any(|pixel| pixel.0 == [255; 3]).then_some(()));
+    assert_eq!(desktop.read("stderr").contains("--features gpu"), !cfg!(feature = "gpu"));
+    desktop.xdotool("key 1");
+    wait_for_area(&desktop, 110 * 110);
+}

@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use rastrum::formats::{ColorSpace, Loader, Model};
 use rastrum::{Device, SimdLevel};
 
-use crate::{bench, diff, info, render, values, viewer};
+use crate::{bench, diff, explain, info, render, values, viewer};
 
 /// Draws glTF, OBJ, STL and PLY files with no GPU. With no command it opens the viewer.
 #[derive(Parser)]
@@ -28,6 +28,8 @@ pub enum Command {
     View(viewer::ViewArgs),
     /// Describe a model: counts, bounds, materials, cameras and animations
     Info(info::InfoArgs),
+    /// Tell what happens at one pixel of a model's picture, or to each of its draws
+    Explain(explain::ExplainArgs),
     /// Compare two pictures: the exit status is 0 if they are the same, 1 if not, and 2 on trouble
     Diff(diff::DiffArgs),
     /// Time the frames of a model

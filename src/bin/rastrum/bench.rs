@@ -8,7 +8,8 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use rastrum::formats::Model;
-use rastrum::{Format, Texture, unpremultiply};
+use rastrum::scene::View;
+use rastrum::{Format, Texture, Timings, unpremultiply};
 
 use crate::files::{self, PictureFormat};
 use crate::plan::identity;
@@ -28,6 +29,9 @@ pub struct BenchArgs {
     /// Draw into a texture, which a GPU then keeps, and only wait for it to finish
     #[arg(long)]
     no_readback: bool,
+    /// Also print each stage's share, from as many frames again
+    #[arg(long, conflicts_with = "json")]
+    stages: bool,
     /// Save the last frame
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
@@ -59,8 +63,14 @@ pub fn run(arguments: &BenchArgs) -> Result<ExitCode> {
     output.map_or(Ok(()), |(_, format)| studio.options.look.suit_background_to(format))?;
     let mut model = arguments.studio.load.load(&arguments.model)?;
     check_output(&model.files)?;
-    let mut times =
-        time(arguments, &mut studio, &mut model).with_context(|| arguments.model.display().to_string())?;
+    let name = || arguments.model.display().to_string();
+    let views = views(arguments, &mut studio, &mut model).with_context(name)?;
+    let stages = if arguments.stages {
+        stages(arguments, &mut studio, &model, &views).with_context(name)?
+    } else {
+        String::new()
+    };
+    let mut times = time(arguments, &mut studio, &model, &views).with_context(name)?;
     output.map_or(Ok(()), |(path, format)| files::write(path, &format.encode(&studio.picture)?))?;
     let report = if arguments.json {
         serde_json::json!({ "frame_ms": times }).to_string()
@@ -76,18 +86,48 @@ pub fn run(arguments: &BenchArgs) -> Result<ExitCode> {
             device.name()
         )
     };
-    crate::print(report + "\n").map(|()| ExitCode::SUCCESS)
+    crate::print(report + "\n" + &stages).map(|()| ExitCode::SUCCESS)
+}
+
+fn views(arguments: &BenchArgs, studio: &mut Studio, model: &mut Model) -> Result<Vec<View>> {
+    studio.prepare(model)?;
+    let (camera, count) = (&arguments.studio.camera, model.cameras().len());
+    if count > 0 && camera.is_automatic() {
+        (0..count).map(|index| camera.file_view(model, index)).collect()
+    } else {
+        Ok(vec![camera.view(model, arguments.studio.look.size)?])
+    }
+}
+
+/// A table of the mean milliseconds in each stage.
+fn stages(arguments: &BenchArgs, studio: &mut Studio, model: &Model, views: &[View]) -> Result<String> {
+    views.iter().try_for_each(|view| studio.draw(&model.scene, view).map(drop))?;
+    let (start, mut sum) = (Instant::now(), Timings::default());
+    for view in views.iter().cycle().take(arguments.frames.get() as usize) {
+        sum += studio.record(&model.scene, view, |pass, _| pass.run_timed())?;
+    }
+    let rows = [
+        (
+            "walking, sorting and recording the scene, and its shadow maps",
+            start.elapsed().saturating_sub(sum.total),
+        ),
+        ("the pass", sum.total),
+        ("  of which on one thread", sum.total.saturating_sub(sum.shared)),
+        ("geometry, summed over the threads", sum.geometry),
+        ("binning", sum.binning),
+        ("raster", sum.raster),
+        ("shading", sum.shading),
+        ("clearing, resolving and storing", sum.memory),
+    ];
+    Ok(rows
+        .map(|(name, time)| {
+            format!("{:8.2} ms  {name}\n", (time / arguments.frames.get()).as_secs_f64() * 1000.0)
+        })
+        .concat())
 }
 
 /// Each frame's milliseconds.
-fn time(arguments: &BenchArgs, studio: &mut Studio, model: &mut Model) -> Result<Vec<f64>> {
-    studio.prepare(model)?;
-    let (camera, count) = (&arguments.studio.camera, model.cameras().len());
-    let views = if count > 0 && camera.is_automatic() {
-        (0..count).map(|index| camera.file_view(model, index)).collect::<Result<_>>()?
-    } else {
-        vec![camera.view(model, arguments.studio.look.size)?]
-    };
+fn time(arguments: &BenchArgs, studio: &mut Studio, model: &Model, views: &[View]) -> Result<Vec<f64>> {
     let ([width, height], is_srgb) = (arguments.studio.look.size, studio.is_srgb());
     let format = if is_srgb { Format::Rgba8Srgb } else { Format::Rgba8 };
     let mut texture = arguments.no_readback.then(|| Texture::new(format, (width, height))).transpose()?;

@@ -5,6 +5,7 @@ mod bench;
 mod camera;
 mod data;
 mod diff;
+mod explain;
 mod files;
 mod info;
 mod look;
@@ -38,6 +39,7 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::View(arguments)) => viewer::run(arguments),
         Some(Command::Info(arguments)) => info::run(&arguments),
+        Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Diff(arguments)) => Ok(diff::run(&arguments)),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

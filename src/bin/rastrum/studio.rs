@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::Args;
 use image::RgbaImage;
 use rastrum::formats::{ColorSpace, Model};
-use rastrum::scene::{Environment, FrameCounts, Renderer, Scene, View};
-use rastrum::{Target, unpremultiply};
+use rastrum::scene::{Environment, FrameCounts, Recorded, Renderer, Scene, View};
+use rastrum::{Pass, Target, unpremultiply};
 
 use crate::args::{LoadArgs, MachineArgs};
 use crate::camera::CameraArgs;
@@ -63,6 +63,17 @@ impl Studio {
             unpremultiply(&mut self.picture, is_srgb);
         }
         Ok(counts)
+    }
+
+    /// Hands over the pass that would draw into `self.picture`.
+    pub fn record<T>(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        finish: impl FnOnce(Pass<'_>, &Recorded<'_>) -> rastrum::Result<T>,
+    ) -> Result<T> {
+        let is_srgb = self.is_srgb();
+        Ok(self.renderer.record(scene, view, Target::from(&mut self.picture).srgb(is_srgb), finish)?)
     }
 
     /// Whether the picture is one colour throughout.

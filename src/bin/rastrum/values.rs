@@ -88,3 +88,9 @@ pub fn color(text: &str) -> Result<[u8; 4]> {
     word.map(u32::to_be_bytes)
         .ok_or("it must be RRGGBB or RRGGBBAA in hexadecimal, white, black or transparent".into())
 }
+
+pub fn pixel(text: &str) -> Result<[u32; 2]> {
+    pair(text)
+        .filter(|_| text.trim().parse::<u32>().is_err())
+        .ok_or("it must be two whole numbers, like 120,80".into())
+}

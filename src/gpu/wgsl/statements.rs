@@ -24,6 +24,13 @@ pub(super) fn of(steps: &[Step], fields: &[Field]) -> [String; 2] {
         let text = text(step, fields);
         let statement = match step.action {
             Action::Variable => format!("var v{index} = {text};"),
+            // A pixel that has finished must stay for its neighbours' derivatives.
+            Action::BreakUnless if loop_takes_derivatives(steps, index) => {
+                let goes_on = format!("f32(v{})", step.operands[0]);
+                format!(
+                    "{{ let row = {goes_on} + abs(dpdxFine({goes_on})); if row + abs(dpdyFine(row)) == 0 {{ break; }} }}"
+                )
+            }
             action if has_effect(action) => text,
             _ => format!("let v{index} = {text};"),
         };
@@ -33,12 +40,26 @@ pub(super) fn of(steps: &[Step], fields: &[Field]) -> [String; 2] {
     bodies
 }
 
+/// Whether the loop around a step, or one within that, does.
+fn loop_takes_derivatives(steps: &[Step], inside: usize) -> bool {
+    let any_within = |steps: &mut dyn Iterator<Item = &Step>, enters: Action, leaves: Action| {
+        let mut depth = 0;
+        let is_inside = |step: &&Step| {
+            depth += i32::from(step.action == enters) - i32::from(step.action == leaves);
+            depth >= 0
+        };
+        steps.take_while(is_inside).any(|step| step.action.takes_derivatives())
+    };
+    any_within(&mut steps[inside..].iter(), Action::Loop, Action::EndLoop)
+        || any_within(&mut steps[..inside].iter().rev(), Action::EndLoop, Action::Loop)
+}
+
 fn has_effect(action: Action) -> bool {
     use Action::*;
     matches!(
         action,
         Set | Loop
-            | BreakUnless { .. }
+            | BreakUnless
             | EndLoop
             | Discard
             | SetDepth
@@ -108,12 +129,7 @@ fn text(step: &Step, fields: &[Field]) -> String {
         Action::Variable | Action::Get => a.clone(),
         Action::Set => format!("{a} = {b};"),
         Action::Loop => "loop {".into(),
-        Action::BreakUnless { by_quads: false } => format!("if !{a} {{ break; }}"),
-        Action::BreakUnless { by_quads: true } => {
-            format!(
-                "{{ let row = f32({a}) + abs(dpdxFine(f32({a}))); if row + abs(dpdyFine(row)) == 0 {{ break; }} }}"
-            )
-        }
+        Action::BreakUnless => format!("if !{a} {{ break; }}"),
         Action::EndLoop => "}".into(),
         Action::Discard => format!("discarded |= {a};"),
         Action::SetDepth => format!("depth = select(depth, {b}, {a});"),

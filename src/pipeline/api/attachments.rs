@@ -125,7 +125,6 @@ pub(crate) struct Attachment<'a> {
     pub target: Target<'a>,
     pub clear: [Option<u32>; 4],
     /// The clear colour as it was given, or the clear depth in each channel.
-    #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
     pub load: Load<Vec4>,
 }
 

@@ -46,6 +46,7 @@ pub struct Draw<'a, 's> {
     pub(super) instances: Range<u32>,
     pub(super) topology: Topology,
     pub(super) state: &'s State,
+    pub(super) label: &'a str,
 }
 
 impl<'a> Draw<'a, 'static> {
@@ -58,6 +59,7 @@ impl<'a> Draw<'a, 'static> {
             instances: 0..1,
             topology: Topology::TriangleList,
             state: &State::DEFAULT,
+            label: "",
         }
     }
 
@@ -89,9 +91,14 @@ impl<'a> Draw<'a, '_> {
         Self { topology, ..self }
     }
 
+    /// Names it in a pixel's history and in statistics.
+    pub fn label(self, label: &'a str) -> Self {
+        Self { label, ..self }
+    }
+
     /// Uses another state, which the pass copies.
     pub fn state<'s>(self, state: &'s State) -> Draw<'a, 's> {
-        let Self { indices, range, base_vertex, instances, topology, .. } = self;
-        Draw { indices, range, base_vertex, instances, topology, state }
+        let Self { indices, range, base_vertex, instances, topology, label, .. } = self;
+        Draw { indices, range, base_vertex, instances, topology, state, label }
     }
 }

@@ -2,12 +2,16 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Mutex;
+use std::time::Instant;
 
 use super::{Attachment, Attachments, Device, Draw, Framebuffer, IndexSlice, Memory, State, Topology};
 use crate::error::{Error, Result, within};
 use crate::pipeline::class::{Class, Needs};
+use crate::pipeline::execute::Aim;
 use crate::pipeline::primitive::MAX_DRAWS;
-use crate::shader::{Program, Reflection, Shader};
+use crate::pipeline::{History, Statistics, Timings, replay};
+use crate::shader::{Program, Purpose, Reflection, Shader};
 
 /// Vertex ids are `i32` lanes.
 const MAX_VERTICES: usize = i32::MAX as usize;
@@ -44,6 +48,7 @@ pub(crate) struct Recorded<'a> {
     pub restarts: Cow<'a, [usize]>,
     pub base_vertex: i32,
     pub instances: Range<u32>,
+    pub label: &'a str,
 }
 
 impl Recorded<'_> {
@@ -94,17 +99,13 @@ impl<'a> Pass<'a> {
 
     /// Adds a draw. One that is refused leaves the pass as it was.
     pub fn draw(&mut self, shader: impl Shader + 'a, draw: Draw<'a, '_>) -> Result<()> {
-        let reflection = Reflection::of(&shader, !self.device.is_gpu())?;
-        self.record(Box::new(shader), reflection, draw)
+        self.record(Box::new(shader), draw)
     }
 
-    fn record(
-        &mut self,
-        program: Box<dyn Program + 'a>,
-        reflection: Reflection,
-        draw: Draw<'a, '_>,
-    ) -> Result<()> {
-        let Draw { indices, range, base_vertex, instances, topology, state } = draw;
+    fn record(&mut self, program: Box<dyn Program + 'a>, draw: Draw<'a, '_>) -> Result<()> {
+        let reflection =
+            program.reflect(if self.device.is_gpu() { Purpose::Gpu } else { Purpose::Processor })?;
+        let Draw { indices, range, base_vertex, instances, topology, state, label } = draw;
         within("the number of draws in the pass", self.recording.draws.len() + 1, 1, MAX_DRAWS)?;
         within("the start of the draw's range", range.start, 0, range.end)?;
         within("the draw's first instance", instances.start, 0, instances.end)?;
@@ -146,6 +147,7 @@ impl<'a> Pass<'a> {
             restarts,
             base_vertex,
             instances,
+            label,
         });
         Ok(())
     }
@@ -158,13 +160,52 @@ impl<'a> Pass<'a> {
         if let Some(gpu) = &self.device.gpu {
             return gpu.run(&self.recording, &mut self.attachments);
         }
-        for attachment in &self.attachments {
-            if let Memory::Texture { texture, .. } = &attachment.target.memory {
-                texture.bring_home()?;
-            }
-        }
-        self.device.executor.run(&self.recording, &mut self.attachments);
+        self.bring_home()?;
+        self.device.executor.run(&self.recording, &mut self.attachments, Aim::Draw);
         Ok(())
+    }
+
+    /// As [`Self::run`], and measures each stage. A GPU gives only the total.
+    pub fn run_timed(mut self) -> Result<Timings> {
+        let (start, device, timings) = (Instant::now(), self.device, Mutex::default());
+        if device.is_gpu() {
+            self.run().and_then(|()| device.finish())?;
+        } else {
+            self.bring_home()?;
+            device.executor.run(&self.recording, &mut self.attachments, Aim::Time(&timings));
+        }
+        Ok(Timings { total: start.elapsed(), ..timings.into_inner().unwrap_or_default() })
+    }
+
+    /// Every primitive so far that touches a pixel, or would but for clipping, culling or the scissor,
+    /// and what becomes of it. The pixel's x and y count from the top left.
+    ///
+    /// It replays the draws on the processor, and changes neither the pass nor its attachments.
+    pub fn history(&mut self, pixel: [u32; 2]) -> Result<History> {
+        within("the pixel's x", pixel[0], 0, self.size()[0] - 1)?;
+        within("the pixel's y", pixel[1], 0, self.size()[1] - 1)?;
+        self.bring_home()?;
+        replay::history(self.device.executor.cpu, &self.recording, &mut self.attachments, pixel)
+    }
+
+    /// What each draw so far does at each stage, and why if it shows nothing.
+    ///
+    /// It replays them as [`Self::history`] does, with every covered pixel shaded, so it is slow.
+    pub fn statistics(&mut self) -> Result<Vec<Statistics>> {
+        self.bring_home()?;
+        replay::statistics(&self.device.executor, &self.recording, &mut self.attachments)
+    }
+
+    /// How many draws it has so far.
+    pub fn draw_count(&self) -> usize {
+        self.recording.draws.len()
+    }
+
+    fn bring_home(&self) -> Result<()> {
+        self.attachments.iter().try_for_each(|attachment| match &attachment.target.memory {
+            Memory::Texture { texture, .. } => texture.bring_home(),
+            _ => Ok(()),
+        })
     }
 }
 

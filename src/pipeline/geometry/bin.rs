@@ -16,6 +16,8 @@ pub(super) struct Unbinned {
     pub primitives: Pile<Slot>,
     /// Left, top, right and bottom, inclusive, from the lowest byte up.
     pub tiles: Pile<u32>,
+    /// How many primitives clipping has left nothing of.
+    pub clipped_away: usize,
     /// Where each run of primitives with the same tiles ends.
     run_ends: Pile<u32>,
 }
@@ -24,6 +26,7 @@ impl Unbinned {
     pub fn clear(&mut self) {
         self.primitives.clear();
         self.tiles.clear();
+        self.clipped_away = 0;
     }
 
     #[inline(always)]
@@ -125,7 +128,7 @@ fn find_runs<S: Isa>(tiles: &mut Pile<u32>, ends: &mut Pile<u32>) {
 impl Chunk {
     /// Replaces the lists, by a counting sort.
     pub(super) fn sort(&mut self, cpu: Cpu, unbinned: &mut Unbinned) {
-        let Unbinned { primitives, tiles, run_ends } = unbinned;
+        let Unbinned { primitives, tiles, run_ends, .. } = unbinned;
         dispatch!(cpu, S => find_runs::<S>(tiles, run_ends));
         let runs = || {
             run_ends.iter().scan(0, |start, &end| Some(std::mem::replace(start, end as usize)..end as usize))

@@ -121,13 +121,12 @@ impl Clipper<'_> {
 
     fn clip(&mut self, sources: [u32; 3], positions: [DVec4; 3], tag: u32) {
         let polygon = self.inside_planes(positions);
-        if polygon.len < self.corners {
+        let projected =
+            (polygon.len >= self.corners).then(|| dispatch!(self.cpu, S => self.project::<S>(&polygon)));
+        let Some(projected) = projected.filter(|projected| projected.kept != 0) else {
+            self.unbinned.clipped_away += 1;
             return;
-        }
-        let projected = dispatch!(self.cpu, S => self.project::<S>(&polygon));
-        if projected.kept == 0 {
-            return;
-        }
+        };
         let (first, size) = (self.vertices.len(), slot_count(self.layout.words));
         for (index, point) in polygon.points[..polygon.len].iter().enumerate() {
             let screen_weights =

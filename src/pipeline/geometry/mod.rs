@@ -25,12 +25,14 @@ use self::vertex::Vertices;
 use super::Recording;
 use super::plan::Piece;
 use super::primitive::DRAW_SHIFT;
+use super::timings::Laps;
 use crate::shader::PixelRun;
 use crate::simd::{Cpu, I32, Isa, LANES, dispatch, gather, scatter_slots};
 
 /// One thread's working memory for geometry.
 #[derive(Default)]
 pub(super) struct GeometryWorker {
+    pub laps: Laps,
     assembly: Assembly,
     vertices: Vertices,
     survivors: Survivors,
@@ -49,11 +51,29 @@ impl GeometryWorker {
         for piece in pieces {
             self.piece(cpu, recording, piece, chunk);
         }
+        self.laps.lap(|stages| &mut stages.geometry);
         chunk.sort(cpu, &mut self.unbinned);
+        self.laps.lap(|stages| &mut stages.binning);
+    }
+
+    /// The id and clip position of each corner of each primitive in the last piece, unless that was dots.
+    pub(super) fn corners(&self) -> impl Iterator<Item = (u32, [f32; 4])> {
+        let corner =
+            |&place: &u32| (self.assembly.vertex_ids[place as usize], self.vertices.position(place as usize));
+        self.assembly.corners.iter().map(corner)
+    }
+
+    /// How many vertices the last piece shaded, and how many of its primitives went on to the tiles.
+    pub(super) fn counts(&self) -> [usize; 2] {
+        if self.assembly.corners.is_empty() {
+            [0; 2]
+        } else {
+            [self.assembly.vertex_ids.len(), self.survivors.len() - self.unbinned.clipped_away]
+        }
     }
 
     fn piece(&mut self, cpu: Cpu, recording: &Recording<'_>, piece: &Piece, chunk: &mut Chunk) {
-        let Self { assembly, vertices, survivors, dots, dashes, pixels, unbinned } = self;
+        let Self { assembly, vertices, survivors, dots, dashes, pixels, unbinned, .. } = self;
         let draw = &recording.draws[piece.draw];
         let (class, corners) = (&recording.classes[draw.class], draw.topology.corners());
         dispatch!(cpu, S => assembly.assemble::<S>(draw, piece));

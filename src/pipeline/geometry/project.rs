@@ -76,7 +76,7 @@ impl Projection {
 
     /// A vertex's first slot: snapped x and y, depth, and 1/w.
     #[inline(always)]
-    pub(super) fn head<S: Isa>(&self, position: [F32<S>; 4]) -> [I32<S>; 4] {
+    pub(in crate::pipeline) fn head<S: Isa>(&self, position: [F32<S>; 4]) -> [I32<S>; 4] {
         let ([x, y], [_, _, z, w], [near, far]) = (self.snap(position), position, self.depth_range);
         [x, y, (z / w * (far - near) + near).bits(), w.recip().bits()]
     }

@@ -21,6 +21,15 @@ struct Surface<'a> {
     images: Vec<Regions<'a>>,
 }
 
+impl Surface<'_> {
+    #[inline(never)]
+    fn resolve(&self, cpu: Cpu, planes: &mut Planes, samples: usize) {
+        if samples > 1 && !self.format.is_depth() && self.format != Format::R32Uint {
+            dispatch!(cpu, S => resolve::<S>(self.format, planes.words(self.first_word, self.format.words()), samples));
+        }
+    }
+}
+
 impl<'a> Canvas<'a> {
     pub(crate) fn new(framebuffer: &'a Framebuffer, attachments: &'a mut [Attachment<'_>]) -> Self {
         let (size, mut words) = (framebuffer.size.map(|side| side as usize), 0);
@@ -53,6 +62,11 @@ impl<'a> Canvas<'a> {
 
     fn tiles_across(&self) -> usize {
         (self.framebuffer.size[0] as usize).div_ceil(TILE)
+    }
+
+    /// The tile that holds a pixel.
+    pub(crate) fn tile_of(&self, [x, y]: [u32; 2]) -> usize {
+        y as usize / TILE * self.tiles_across() + x as usize / TILE
     }
 
     pub(crate) fn tile_count(&self) -> usize {
@@ -101,15 +115,20 @@ impl<'a> Canvas<'a> {
         });
     }
 
+    /// Puts the mean of each pixel's samples in sample 0, in every colour target that has one.
+    pub(crate) fn resolve(&self, cpu: Cpu, planes: &mut Planes) {
+        self.surfaces.iter().for_each(|surface| surface.resolve(cpu, planes, self.framebuffer.samples));
+    }
+
     /// Writes the planes out, which spoils them.
     pub(crate) fn store(&self, cpu: Cpu, tile: usize, planes: &mut Planes) {
         let samples = self.framebuffer.samples;
         dispatch!(cpu, S => for surface in &self.surfaces {
-            let (format, words) = (surface.format, surface.format.words());
-            let planes = planes.words(surface.first_word, words);
-            if samples > 1 && surface.images.len() == words && !format.is_depth() && format != Format::R32Uint {
-                resolve::<S>(format, planes, samples);
+            let words = surface.format.words();
+            if surface.images.len() == words {
+                surface.resolve(cpu, planes, samples);
             }
+            let planes = planes.words(surface.first_word, words);
             if surface.is_zero_rgb {
                 convert_zero_rgb(&mut planes[0], 0);
             }

@@ -17,11 +17,13 @@ mod setup;
 mod shade;
 mod specks;
 mod veils;
+mod watch;
 
 pub(super) use canvas::Canvas;
 pub(super) use depth_stencil::DepthStencil;
 pub(super) use merge::TargetMerge;
 pub(super) use planes::Planes;
+pub(super) use watch::{Seen, Tally, Watch};
 
 use self::fragments::Fragments;
 use self::horizon::Horizon;
@@ -31,6 +33,7 @@ use super::Recording;
 use super::class::{Class, Timing};
 use super::geometry::Chunk;
 use super::primitive::{DRAW_SHIFT, IS_DOT, TILE};
+use super::timings::Laps;
 use crate::simd::{Cpu, LANES, Slot, prefetch};
 
 /// Fragments are shaded once this many wait, while they are still in cache.
@@ -42,6 +45,7 @@ const MOST_WAITING_LATE: usize = 64;
 #[derive(Default)]
 pub(super) struct TileWorker {
     pub planes: Planes,
+    pub laps: Laps,
     rasterizer: Rasterizer,
     horizon: Horizon,
     fragments: Fragments,
@@ -106,6 +110,11 @@ fn prefetch_vertices(chunk: &Chunk, primitives: &[Slot]) {
 }
 
 impl TileWorker {
+    /// What hears of every vector that is shaded, in a replay.
+    pub(super) fn watch(&mut self) -> &mut Option<Watch> {
+        &mut self.shading.stages.watch
+    }
+
     /// Draws the chunks' primitives into `self.planes`, which hold the tile at `index`.
     pub(super) fn draw(
         &mut self,
@@ -168,6 +177,7 @@ impl TileWorker {
     }
 
     fn flush(&mut self, tile: Tile<'_>) {
+        self.laps.lap(|stages| &mut stages.raster);
         if self.fragments.len() == 0 {
             return self.fragments.clear();
         }
@@ -176,5 +186,6 @@ impl TileWorker {
         }
         self.shading.run(tile, &self.fragments, &mut self.planes);
         self.fragments.clear();
+        self.laps.lap(|stages| &mut stages.shading);
     }
 }

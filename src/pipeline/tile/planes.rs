@@ -4,7 +4,9 @@
 //! block is one vector: four 2x2 quads, each block and quad in reading order.
 
 use crate::pipeline::Framebuffer;
-use crate::simd::{F32, I32, Isa, LANES, Mask, Row, Slot, four, gather, join_quads, set_bits, store_quads};
+use crate::simd::{
+    Baseline, F32, I32, Isa, LANES, Mask, Row, Slot, four, gather, join_quads, set_bits, store_quads,
+};
 
 /// Blocks along a tile's side.
 pub(super) const BLOCKS_ACROSS: usize = 16;
@@ -17,7 +19,7 @@ pub(super) const MAX_SAMPLES: usize = 8;
 pub(super) type Plane = [Row; BLOCKS + 1];
 
 /// Every plane of a tile: each attachment's words in turn, and each word's samples.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Planes {
     planes: Vec<Plane>,
     samples: usize,
@@ -39,6 +41,18 @@ impl Planes {
     #[inline(always)]
     pub(super) fn words(&mut self, first: usize, count: usize) -> &mut [Plane] {
         &mut self.planes[first * self.samples..][..count * self.samples]
+    }
+
+    /// Where a pixel of the target is in its tile's planes.
+    pub(crate) fn place_of([x, y]: [u32; 2]) -> usize {
+        let place = place_bits::<Baseline, false>(I32::splat(x as i32))
+            | place_bits::<Baseline, true>(I32::splat(y as i32));
+        place.lane(0) as usize
+    }
+
+    /// One word of one sample of a pixel of the target.
+    pub(crate) fn word_at(&self, word: usize, sample: usize, pixel: [u32; 2]) -> u32 {
+        bytemuck::cast_slice(&self.planes[word * self.samples + sample])[Self::place_of(pixel)]
     }
 
     /// The depth planes and then the stencil ones, if the pass has them.

@@ -12,6 +12,7 @@ use super::interpolate::interpolate;
 use super::merge::merge;
 use super::planes::{BLOCKS, MAX_SAMPLES, Place, Planes};
 use super::veils::Veils;
+use super::watch::Watch;
 use super::{Tile, draw_of};
 use crate::pipeline::Recorded;
 use crate::pipeline::class::Class;
@@ -52,6 +53,7 @@ pub(super) struct Job<'a> {
     pub tile: Tile<'a>,
     pub class: &'a Class,
     pub draw: &'a Recorded<'a>,
+    pub draw_index: usize,
     pub vertices: &'a [Slot],
     primitives: &'a [Slot],
     fragments: &'a Fragments,
@@ -78,11 +80,12 @@ pub(super) struct Stages {
     /// The second and third corners' weights, for each way of interpolating.
     pub weights: [[[Row; 2]; RUN]; 4],
     veils: Veils,
+    pub watch: Option<Watch>,
 }
 
 /// Working memory for shading.
 pub(super) struct Shading {
-    stages: Box<Stages>,
+    pub stages: Box<Stages>,
     blocks: [Packet<1>; RUN],
     /// Each waiting quad or pixel, as its fragment's place times 16 plus its first lane.
     pieces: [u32; (RUN + 2) * LANES],
@@ -101,6 +104,7 @@ impl Default for Shading {
                 depths: Default::default(),
                 weights: Default::default(),
                 veils: Veils::default(),
+                watch: None,
             }),
             blocks: Default::default(),
             pieces: [0; _],
@@ -179,6 +183,7 @@ impl Shading {
                 tile,
                 class,
                 draw: &tile.recording.draws[draw],
+                draw_index: draw,
                 vertices: &chunk.vertices,
                 primitives,
                 fragments,
@@ -342,7 +347,15 @@ impl Stages {
                     Glaze::<S>::of_bytes(texels.int()).lay(&packet.place, &[packet.pixels], format, planes);
                 });
             }
-            (false, false) => merge(job, packets, self, planes),
+            (false, false) => match self.watch.take() {
+                Some(mut watch) => {
+                    let covered: Vec<_> = packets.iter().map(|packet| packet.samples.live).collect();
+                    merge(job, packets, self, planes);
+                    watch.note(job, packets, &covered, self);
+                    self.watch = Some(watch);
+                }
+                None => merge(job, packets, self, planes),
+            },
         }
     }
 }

@@ -38,6 +38,8 @@ impl Turn {
 pub(super) struct Instance<'a> {
     pub mesh: Posed<'a>,
     pub material: &'a Material,
+    /// Its object's place in the scene's order.
+    pub number: usize,
     placement: Placement,
 }
 
@@ -80,6 +82,8 @@ pub(super) struct DrawList<'a> {
     pub groups: Vec<Range<usize>>,
     /// Indices that replace a mesh's own, by its entry.
     reordered: HashMap<usize, Vec<u32>>,
+    /// A box in eye space around every part, seen or not.
+    pub bounds: Option<Bounds>,
 }
 
 impl<'a> DrawList<'a> {
@@ -128,7 +132,8 @@ impl<'a> DrawList<'a> {
             ))
         };
         let reordered = thickets.collect::<Vec<_>>().into_par_iter().filter_map(sort).collect();
-        Self { found, entries, placements, groups, reordered }
+        let bounds = found.iter().filter_map(|found| found.bounds).reduce(Bounds::union);
+        Self { found, entries, placements, groups, reordered, bounds }
     }
 
     pub fn reordered(&self, entry: usize) -> Option<&[u32]> {
@@ -152,11 +157,6 @@ impl<'a> DrawList<'a> {
     /// The active sprites, with their world matrices.
     pub fn sprites(&self) -> impl Iterator<Item = &(&'a Sprite, DAffine3)> {
         self.found.iter().flat_map(|found| &found.sprites)
-    }
-
-    /// A box in eye space around every part, seen or not.
-    pub fn bounds(&self) -> Option<Bounds> {
-        self.found.iter().filter_map(|found| found.bounds).reduce(Bounds::union)
     }
 
     /// Replaces each draw's mesh.
@@ -193,7 +193,7 @@ impl<'a> Found<'a> {
             );
             let depth = if turn == Turn::Blended { !depth } else { depth };
             self.entries.push(Entry { turn, kind, depth, at: (0, self.instances.len() as u32) });
-            self.instances.push(Instance { mesh, material, placement });
+            self.instances.push(Instance { mesh, material, number: visit.number, placement });
         }
     }
 }

@@ -19,6 +19,8 @@ pub use data::DataMaps;
 pub use look::{Environment, Look, Shading, ToneMap};
 pub use panorama::Panorama;
 
+use std::ops::Range;
+
 use glam::{DAffine3, DVec3};
 
 use self::eye::Eye;
@@ -28,7 +30,7 @@ use self::record::{Purpose, Recorder};
 use self::shadow::Shadow;
 use self::surroundings::{SOFTBOXES, Surroundings};
 use super::transform::facing;
-use super::{LightKind, MaterialPass, Scene, Sprites, View};
+use super::{LightKind, MaterialPass, ObjectId, Scene, Sprites, View};
 use crate::error::{Error, Result};
 use crate::prelude::*;
 
@@ -43,6 +45,26 @@ pub struct FrameCounts {
     pub draws: usize,
     /// Triangles, lines and points.
     pub primitives: u64,
+}
+
+/// What a frame's pass holds. Each draw's label is its material's name.
+pub struct Recorded<'a> {
+    /// What was submitted.
+    pub counts: FrameCounts,
+    scene: &'a Scene,
+    list: &'a DrawList<'a>,
+    /// The list's entries that each draw shows.
+    draws: Vec<Range<usize>>,
+}
+
+impl Recorded<'_> {
+    /// The object that an instance of a draw shows. Sprites and the overlay have none.
+    pub fn object(&self, draw: usize, instance: u32) -> Option<ObjectId> {
+        let entries = self.draws.get(draw)?;
+        // An effect's own instances all belong to one object.
+        let entry = (entries.start + instance as usize).min(entries.end - 1);
+        Some(self.scene.order()[self.list.instance(entry).number].0)
+    }
 }
 
 /// Draws scenes, and keeps working memory from frame to frame.
@@ -78,6 +100,18 @@ impl Renderer {
         view: &View,
         target: impl Into<Target<'t>>,
     ) -> Result<FrameCounts> {
+        self.record(scene, view, target, |pass, frame| pass.run().map(|()| frame.counts))
+    }
+
+    /// As [`Self::render`], but hands over the frame's pass before it has run: to add draws, time it,
+    /// or ask for a pixel's history.
+    pub fn record<'t, T>(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        target: impl Into<Target<'t>>,
+        finish: impl FnOnce(Pass<'_>, &Recorded<'_>) -> Result<T>,
+    ) -> Result<T> {
         let target = target.into();
         let eye = eye_of(view, target.size().ok_or(Error::NoAttachments)?)?;
         let mut list = DrawList::new(scene, &eye, &eye);
@@ -104,10 +138,10 @@ impl Renderer {
             attachments = attachments.depth(Target::transient(format), Load::Clear(1.0));
         }
         let mut pass = self.device.pass(attachments)?;
-        let counts = recorder.record(&mut pass)?;
+        let (counts, draws) = recorder.record(&mut pass)?;
         self.sprites.draw_through(&mut pass, eye.lens.matrix().as_mat4())?;
         scene.overlay.draw(&mut pass)?;
-        pass.run().map(|()| counts)
+        finish(pass, &Recorded { counts, scene, list: &list, draws })
     }
 
     /// The scene as an sRGB picture with straight alpha.
@@ -132,7 +166,7 @@ impl Renderer {
         list: &DrawList<'_>,
         eye: &Eye,
     ) -> Result<Vec<Option<Eye>>> {
-        let (look, Some(bounds)) = (&self.look, list.bounds()) else { return Ok(Vec::new()) };
+        let (look, Some(bounds)) = (&self.look, list.bounds) else { return Ok(Vec::new()) };
         if !look.shadows || look.shading != Shading::Pbr {
             return Ok(Vec::new());
         }

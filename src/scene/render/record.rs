@@ -76,8 +76,9 @@ impl<'a> Recorder<'a> {
             [self.passes().map(needs).max().unwrap_or(0)]
     }
 
-    pub fn record(self, pass: &mut Pass<'a>) -> Result<FrameCounts> {
-        let mut counts = FrameCounts::default();
+    /// Also returns the entries that each draw shows.
+    pub fn record(self, pass: &mut Pass<'a>) -> Result<(FrameCounts, Vec<Range<usize>>)> {
+        let (mut counts, mut draws) = (FrameCounts::default(), Vec::new());
         for (group, material_pass) in self.passes() {
             let mesh = &self.list.instance(group.start).mesh;
             counts.draws += 1;
@@ -86,12 +87,18 @@ impl<'a> Recorder<'a> {
             let shows_data = self.shows_data() && !is_edges;
             let state = self.state(material_pass.state, group.start, pass.samples(), shows_data);
             match &material_pass.paint {
-                Paint::Surface(surface) => self.surface(pass, group, surface, &state, shows_data)?,
-                Paint::Effect(_) if shows_data => self.surface(pass, group, &PLAIN, &state, true)?,
-                Paint::Effect(effect) => self.effect(pass, group, &**effect, &state)?,
+                Paint::Surface(surface) => self.surface(pass, group.clone(), surface, &state, shows_data)?,
+                Paint::Effect(_) if shows_data => self.surface(pass, group.clone(), &PLAIN, &state, true)?,
+                Paint::Effect(effect) => {
+                    for entry in group.clone() {
+                        self.effect(pass, entry, &**effect, &state)?;
+                        draws.resize(pass.draw_count(), entry..entry + 1);
+                    }
+                }
             }
+            draws.resize(pass.draw_count(), group);
         }
-        Ok(counts)
+        Ok((counts, draws))
     }
 
     fn state(self, mut state: State, entry: usize, samples: u32, shows_data: bool) -> State {
@@ -135,6 +142,7 @@ impl<'a> Recorder<'a> {
             .reordered(group.start)
             .map_or(mesh.draw(), Draw::indexed)
             .instances(0..group.len() as u32)
+            .label(&self.list.instance(group.start).material.name)
             .state(state);
         let vertices = Vertices::new(mesh, &self.list.placements[group], self.eye);
         let can_be_lit = mesh.topology().corners() == 3 || !mesh.normals().is_empty();
@@ -144,7 +152,7 @@ impl<'a> Recorder<'a> {
             if view == Some(Shading::Uvs) {
                 surface.base.uvs = Some(Uvs { set: mesh.uvs(0), transform: None });
             }
-            let depth_range = depth_range(self.eye, self.list.bounds().unwrap_or_default().max.z);
+            let depth_range = depth_range(self.eye, self.list.bounds.unwrap_or_default().max.z);
             Inspect { surface, view, depth_range, is_srgb }
         };
         match self.purpose {
@@ -166,26 +174,16 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    fn effect(
-        self,
-        pass: &mut Pass<'a>,
-        group: Range<usize>,
-        effect: &'a dyn Effect,
-        state: &State,
-    ) -> Result<()> {
-        let (mesh, world_from_eye) =
-            (&*self.list.instance(group.start).mesh, self.eye.eye_from_world.inverse());
-        for placement in &self.list.placements[group] {
-            let eye_from_mesh = placement.matrix();
-            let item = Item {
-                mesh,
-                clip_from_mesh: (self.eye.lens.matrix() * DMat4::from(eye_from_mesh)).as_mat4(),
-                world_from_mesh: DMat4::from(world_from_eye * eye_from_mesh).as_mat4(),
-                eye: world_from_eye.translation.as_vec3(),
-                draw: mesh.draw().state(state),
-            };
-            effect.draw(pass, item)?;
-        }
-        Ok(())
+    fn effect(self, pass: &mut Pass<'a>, entry: usize, effect: &'a dyn Effect, state: &State) -> Result<()> {
+        let (instance, world_from_eye) = (self.list.instance(entry), self.eye.eye_from_world.inverse());
+        let eye_from_mesh = self.list.placements[entry].matrix();
+        let item = Item {
+            mesh: &instance.mesh,
+            clip_from_mesh: (self.eye.lens.matrix() * DMat4::from(eye_from_mesh)).as_mat4(),
+            world_from_mesh: DMat4::from(world_from_eye * eye_from_mesh).as_mat4(),
+            eye: world_from_eye.translation.as_vec3(),
+            draw: instance.mesh.draw().state(state).label(&instance.material.name),
+        };
+        effect.draw(pass, item)
     }
 }

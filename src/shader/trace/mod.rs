@@ -3,8 +3,10 @@
 //! The values that it meets from the host are listed apart from the operations. So two draws that
 //! differ only in those values have equal steps, and share one compiled shader.
 
+mod steps;
 mod textures;
 
+pub(crate) use steps::{Action, NONE, Node, Step, Steps};
 pub(crate) use textures::{Binding, Class};
 
 use std::cell::RefCell;
@@ -17,79 +19,7 @@ use super::{
     Bool, Float, Float4, Int, Interpolation, Output, Pixel, Program, Reader, Shader, Value, Vertex, Writer,
 };
 use crate::simd::four;
-use crate::texture::{Detail, Lookup, Sampler, Texture};
-
-/// A step's place in its tape, which stands for its result.
-pub(crate) type Node = u32;
-
-/// An operand that a step does not have.
-pub(crate) const NONE: Node = Node::MAX;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Step {
-    pub action: Action,
-    pub operands: [Node; 3],
-}
-
-/// What a step does. Its operands, if any, are given in brackets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Action {
-    /// One of the tape's constants.
-    Constant(Kind, u32),
-    Apply(Op),
-    VertexId,
-    InstanceId,
-    /// A component of the pixel's position.
-    Position(u8),
-    IsFrontFacing,
-    /// A word of the varyings.
-    Varying(u8),
-    /// A buffer's word (start, index): the one at `start + index * stride + word`.
-    Read {
-        buffer: u32,
-        stride: u32,
-        word: u8,
-    },
-    /// A vector of its operands.
-    Vector,
-    /// A component (vector).
-    Channel(u8),
-    /// A filtered read (coordinates, bias or level or reference or change across, change down).
-    Sample {
-        texture: Binding,
-        sampler: u32,
-        detail: Detail,
-    },
-    /// An unfiltered one (x and y and layer, level or sample).
-    Load(Binding),
-    /// Declares an integer that a loop changes (its first value).
-    Variable,
-    /// Its value now (variable).
-    Get,
-    /// (variable, value)
-    Set,
-    Loop,
-    /// Leaves the loop unless the mask is set, or is in some pixel of the quad (mask).
-    BreakUnless {
-        by_quads: bool,
-    },
-    EndLoop,
-    /// (mask)
-    Discard,
-    /// (mask, depth)
-    SetDepth,
-    /// (value)
-    SetPosition(u8),
-    /// (bits)
-    SetVarying(u8),
-    /// Ends the vertex function, and starts the pixel function.
-    Rasterize,
-    /// (value)
-    SetColor {
-        target: u8,
-        channel: u8,
-    },
-}
+use crate::texture::{Lookup, Sampler, Texture};
 
 /// Puts a stream's words where the GPU can read them, and returns the buffer's number and their start.
 pub(crate) type Placer = Box<dyn FnMut(&[u32]) -> [u32; 2]>;
@@ -97,7 +27,7 @@ pub(crate) type Placer = Box<dyn FnMut(&[u32]) -> [u32; 2]>;
 /// One draw's shader.
 #[derive(Default)]
 pub(crate) struct Tape {
-    pub steps: Vec<Step>,
+    pub steps: Steps,
     pub constants: Vec<u32>,
     pub textures: Vec<(Binding, Texture)>,
     /// Each with whether it compares, and whether it may filter.
@@ -121,17 +51,16 @@ impl Tape {
         program.trace();
         *self = TAPE.take();
     }
-
-    fn push(&mut self, action: Action, given: &[Node]) -> Node {
-        let mut operands = [NONE; 3];
-        operands[..given.len()].copy_from_slice(given);
-        self.steps.push(Step { action, operands });
-        self.steps.len() as Node - 1
-    }
 }
 
 fn push(action: Action, operands: &[Node]) -> Node {
-    TAPE.with_borrow_mut(|tape| tape.push(action, operands))
+    TAPE.with_borrow_mut(|tape| tape.steps.push(action, operands))
+}
+
+/// Out of line and with its operands in registers, as a shader calls it hundreds of times.
+#[inline(never)]
+fn operate(op: Op, a: Node, b: Node, c: Node) -> Node {
+    TAPE.with_borrow_mut(|tape| tape.steps.push_operation(op, &[a, b, c]))
 }
 
 /// The lanes that trace.
@@ -213,12 +142,14 @@ impl Symbolic for Trace {
     fn constant(kind: Kind, bits: u32) -> Node {
         TAPE.with_borrow_mut(|tape| {
             tape.constants.push(bits);
-            tape.push(Action::Constant(kind, tape.constants.len() as u32 - 1), &[])
+            tape.steps.push_constant(kind)
         })
     }
 
+    #[inline]
     fn apply(op: Op, operands: &[Node]) -> Node {
-        push(Action::Apply(op), operands)
+        let operand = |index: usize| operands.get(index).copied().unwrap_or(NONE);
+        operate(op, operand(0), operand(1), operand(2))
     }
 }
 
@@ -254,19 +185,14 @@ impl Resources for Trace {
         body: impl Fn(T, Bool<Self>) -> T,
     ) -> T {
         let variables = Words::of(state).each(Action::Variable);
-        let start = push(Action::Loop, &[]);
+        push(Action::Loop, &[]);
         let state = T::read(&mut variables.each(Action::Get));
         let running = goes_on(state);
-        let exit = push(Action::BreakUnless { by_quads: false }, &[running.0]);
+        push(Action::BreakUnless, &[running.0]);
         for (&variable, value) in variables.nodes.iter().zip(Words::of(body(state, running)).nodes) {
             push(Action::Set, &[variable, value]);
         }
-        TAPE.with_borrow_mut(|tape| {
-            // A pixel that has finished must stay for its neighbours' derivatives.
-            let by_quads = tape.steps[start as usize..].iter().any(|step| step.action.takes_derivatives());
-            tape.steps[exit as usize].action = Action::BreakUnless { by_quads };
-            tape.push(Action::EndLoop, &[]);
-        });
+        push(Action::EndLoop, &[]);
         T::read(&mut variables.each(Action::Get))
     }
 
@@ -276,15 +202,5 @@ impl Resources for Trace {
 
     fn set_depth(mask: Node, depth: Node) {
         push(Action::SetDepth, &[mask, depth]);
-    }
-}
-
-impl Action {
-    fn takes_derivatives(self) -> bool {
-        matches!(
-            self,
-            Self::Apply(Op::ddx | Op::ddy | Op::ddx_fine | Op::ddy_fine)
-                | Self::Sample { detail: Detail::Implicit | Detail::Bias, .. }
-        )
     }
 }

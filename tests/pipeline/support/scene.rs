@@ -132,26 +132,41 @@ impl Scene {
 
     /// Draws each group of calls in a pass of its own. Only the first clears.
     pub fn render_passes(&self, device: &Device, passes: &[&[Call]]) -> Picture {
+        let mut targets = self.targets();
+        for (index, calls) in passes.iter().enumerate() {
+            self.with_pass(device, &mut targets, calls, index == 0, |pass| pass.run().unwrap());
+        }
+        Picture::read(&targets[0], &targets[1])
+    }
+
+    /// Colour and depth.
+    pub fn targets(&self) -> [Texture; 2] {
         let shape =
             Shape::multisampled(self.size[0], self.size[1], if self.resolves { 1 } else { self.samples });
-        let [mut color, mut depth] =
-            [self.color_format, self.depth_format].map(|format| Texture::new(format, shape).unwrap());
-        for (index, calls) in passes.iter().enumerate() {
-            let mut attachments = Attachments::new()
-                .color(&mut color, clear_if(index == 0, self.clear_color))
-                .depth(&mut depth, clear_if(index == 0, self.clear_depth))
-                .samples(self.samples);
-            if self.depth_format.has_stencil() {
-                attachments = attachments.stencil(clear_if(index == 0, self.clear_stencil));
-            }
-            let buffers: Vec<_> = calls.iter().map(Call::index_buffer).collect();
-            let mut pass = device.pass(attachments).unwrap();
-            for (call, indices) in calls.iter().zip(&buffers) {
-                call.record(&mut pass, indices.as_ref()).unwrap();
-            }
-            pass.run().unwrap();
+        [self.color_format, self.depth_format].map(|format| Texture::new(format, shape).unwrap())
+    }
+
+    pub fn with_pass<T>(
+        &self,
+        device: &Device,
+        [color, depth]: &mut [Texture; 2],
+        calls: &[Call],
+        clears: bool,
+        finish: impl FnOnce(Pass<'_>) -> T,
+    ) -> T {
+        let mut attachments = Attachments::new()
+            .color(color, clear_if(clears, self.clear_color))
+            .depth(depth, clear_if(clears, self.clear_depth))
+            .samples(self.samples);
+        if self.depth_format.has_stencil() {
+            attachments = attachments.stencil(clear_if(clears, self.clear_stencil));
         }
-        Picture::read(&color, &depth)
+        let buffers: Vec<_> = calls.iter().map(Call::index_buffer).collect();
+        let mut pass = device.pass(attachments).unwrap();
+        for (call, indices) in calls.iter().zip(&buffers) {
+            call.record(&mut pass, indices.as_ref()).unwrap();
+        }
+        finish(pass)
     }
 }
 

@@ -78,6 +78,7 @@ impl Viewer {
             ("point-size", look.point_size.map(|size| size.to_string())),
             ("cull", look.cull.map(|cull| name_of(Some(&cull)))),
             ("filter", look.filter.map(|filter| name_of(Some(&filter)))),
+            ("device", self.studio.renderer.device.is_gpu().then(|| "gpu".into())),
             ("asset-root", load.asset_root.as_deref().map(path)),
             ("scene", load.scene.map(|index| index.to_string())),
             ("color-space", unless("linear", name_of(Some(&load.color_space)))),

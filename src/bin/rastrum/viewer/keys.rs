@@ -11,6 +11,7 @@ use rastrum::window::Frame;
 use super::{Steering, Viewer};
 use crate::args::DeviceKind;
 use crate::camera::CameraArgs;
+use crate::explain::Story;
 use crate::files::{self, PictureFormat};
 use crate::look::Switch;
 
@@ -41,7 +42,13 @@ pub(super) fn name_of<T: ValueEnum>(choice: Option<&T>) -> String {
 
 impl Viewer {
     pub(super) fn press(&mut self, button: Button, frame: &mut Frame<'_>) -> Result<()> {
-        let Button::Key(key) = button else { return Ok(()) };
+        let Button::Key(key) = button else {
+            return if button == Button::Left && frame.input.ctrl() {
+                self.explain(frame.input.mouse().as_uvec2().into())
+            } else {
+                Ok(())
+            };
+        };
         if !std::mem::take(&mut self.message).is_empty() {
             self.drawn = None;
         }
@@ -158,6 +165,15 @@ impl Viewer {
             let lines = Object::mesh(Mesh::grid(20), Material::unlit(Vec4::new(0.2, 0.21, 0.24, 1.0)));
             self.grid = Some(scene.add(Object { frame: Some(frame.into()), ..lines }));
         }
+    }
+
+    /// Shows a pixel's history in short, and prints it in full.
+    fn explain(&mut self, pixel: [u32; 2]) -> Result<()> {
+        let ([width, height], view) = (self.studio.options.look.size, self.view());
+        self.studio.picture = image::RgbaImage::new(width, height);
+        let story = Story::of(&mut self.studio, &self.model.scene, &view, pixel)?;
+        (self.message, self.drawn) = (story.summary(), None);
+        crate::print(story.text()?)
     }
 
     /// Saves the view at full quality, without the overlay.

@@ -33,7 +33,7 @@ impl Viewer {
             format!("{milliseconds:.1} ms  {} ({drawn} drawn)  H: help", self.contents)
         });
         let mut lines = Vec::new();
-        for text in summary.iter().chain([&self.load_error, &self.message]) {
+        for text in summary.iter().chain([&self.load_error, &self.message]).flat_map(|text| text.lines()) {
             lines.extend(text.chars().collect::<Vec<_>>().chunks(columns as usize).map(String::from_iter));
         }
         lines.extend(self.shows_help.then(|| format!("\n{HELP}")));
