@@ -5,8 +5,11 @@ use std::marker::PhantomData;
 use super::backend::Resources;
 use super::stream::RawStream;
 use super::{Bool, Value, early, logs};
-use crate::simd::{F32, I32, Isa, Mask, Row, four, gather, gather_pairs, gather_slots};
+use crate::simd::{F32, I32, Isa, LANES, Mask, Row, four, gather, gather_pairs, gather_slots, prefetch};
 use crate::texture::{Lookup, Texture};
+
+/// A read sends for the elements that are this many further on.
+const READ_AHEAD: usize = 128;
 
 /// Sixteen lanes of the instruction set `S`.
 #[derive(Clone, Copy)]
@@ -34,6 +37,10 @@ impl<S: Isa> Resources for Wide<S> {
             return [zero; 4];
         }
         let at = index * stream.stride as i32;
+        // Ids mostly rise, and the processor stops fetching ahead at the end of each page.
+        for line in 0..count {
+            prefetch(words, at.lane(0) as usize + READ_AHEAD * stream.stride + line * LANES);
+        }
         match count {
             1 => [gather(words, at), zero, zero, zero],
             2 => {

@@ -42,15 +42,15 @@ impl<S: Isa> F32<S> {
         /// The lesser; `other` if either is NaN or both are zero.
         min(a, b) -> Self = Self::of(if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) });
         /// `self < other`.
-        lt(a, b) -> Mask<S> = Mask::of(a.simd_lt(b));
+        lt(a, b) -> Mask<S> = Mask::compared(a.simd_lt(b));
         /// `self <= other`.
-        le(a, b) -> Mask<S> = Mask::of(a.simd_le(b));
+        le(a, b) -> Mask<S> = Mask::compared(a.simd_le(b));
         /// `self > other`.
-        gt(a, b) -> Mask<S> = Mask::of(a.simd_gt(b));
+        gt(a, b) -> Mask<S> = Mask::compared(a.simd_gt(b));
         /// `self >= other`.
-        ge(a, b) -> Mask<S> = Mask::of(a.simd_ge(b));
+        ge(a, b) -> Mask<S> = Mask::compared(a.simd_ge(b));
         /// `self == other`.
-        eq(a, b) -> Mask<S> = Mask::of(a.simd_eq(b));
+        eq(a, b) -> Mask<S> = Mask::compared(a.simd_eq(b));
     }
 
     unary_methods! {

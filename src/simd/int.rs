@@ -105,13 +105,13 @@ impl<S: Isa> I32<S> {
         /// The lesser, as unsigned numbers.
         min_unsigned(a, b) -> Self = Self::of(unsigned(a).min(unsigned(b)).bitcast());
         /// `self < other`.
-        lt(a, b) -> Mask<S> = Mask::of(a.simd_lt(b));
+        lt(a, b) -> Mask<S> = Mask::compared(a.simd_lt(b));
         /// `self > other`.
-        gt(a, b) -> Mask<S> = Mask::of(a.simd_gt(b));
+        gt(a, b) -> Mask<S> = Mask::compared(a.simd_gt(b));
         /// `self == other`.
-        eq(a, b) -> Mask<S> = Mask::of(a.simd_eq(b));
+        eq(a, b) -> Mask<S> = Mask::compared(a.simd_eq(b));
         /// `self < other`, as unsigned numbers: also a test for `0 <= self < other`.
-        below(a, b) -> Mask<S> = Mask::of(unsigned(a).simd_lt(unsigned(b)));
+        below(a, b) -> Mask<S> = Mask::compared(unsigned(a).simd_lt(unsigned(b)));
         /// Shifts each lane left by its own count, modulo 32.
         shl_each(a, b) -> Self = Self::of(a << (b & 31));
         /// Shifts each lane right by its own count, modulo 32, keeping the sign.

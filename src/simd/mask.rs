@@ -32,6 +32,12 @@ impl<S: Isa> Mask<S> {
         Self(raw)
     }
 
+    /// The result of a comparison.
+    #[inline(always)]
+    pub(super) fn compared(raw: mask32x16<S>) -> Self {
+        Self(raw).kept_wide()
+    }
+
     #[inline(always)]
     pub(super) fn raw(self) -> mask32x16<S> {
         self.0
@@ -50,8 +56,6 @@ impl<S: Isa> Mask<S> {
     }
 
     unary_methods! {
-        /// Bit i is lane i.
-        bits(a) -> u16 = a.to_bitmask() as u16;
         /// Whether a lane is set.
         any(a) -> bool = a.any_true();
         /// Whether every lane is set.

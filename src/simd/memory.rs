@@ -85,7 +85,7 @@ impl<const ROWS: usize> Clamped<ROWS> {
 
     /// Sends for the word at one lane of one row.
     #[inline(always)]
-    pub fn prefetch(&self, row: usize, lane: usize, words: &[u32]) {
+    pub fn prefetch<T>(&self, row: usize, lane: usize, words: &[T]) {
         prefetch(words, self.rows[row].0[lane] as usize);
     }
 
@@ -102,6 +102,13 @@ impl Clamped<2> {
     pub fn gather_halves<S: Isa>(&self, words: &[u32]) -> [[I32<S>; 2]; 2] {
         let (upper, lower) = (self.places::<2>(0, words), self.places::<2>(1, words));
         leaf!([upper.halves(), lower.halves()])
+    }
+
+    /// The four words from `words[index * 2]` on, for each index of the first row.
+    #[inline(always)]
+    pub fn gather_columns<S: Isa>(&self, words: &[u32]) -> [I32<S>; 4] {
+        assert!((words.len() / 2).checked_sub(2).is_some_and(|last| self.lasts[0] as usize <= last));
+        leaf!(Places::<4, _> { words, indices: Doubled(&self.rows[0]) }.slots())
     }
 }
 
@@ -123,6 +130,15 @@ impl Indices for &Row {
     }
 }
 
+struct Doubled<'a>(&'a Row);
+
+impl Indices for Doubled<'_> {
+    #[inline(always)]
+    fn at(&self, lane: usize) -> usize {
+        self.0.at(lane) * 2
+    }
+}
+
 impl<S: Isa> Indices for I32<S> {
     #[inline(always)]
     fn at(&self, lane: usize) -> usize {
@@ -141,7 +157,7 @@ impl<const N: usize, I: Indices> Places<'_, N, I> {
     #[inline(always)]
     fn load<T: Pod>(&self, lane: usize) -> T {
         const { assert!(size_of::<T>() == N * 4) };
-        // SAFETY: both ways of making `Places` leave every index at most `words.len() - N`, `T` is
+        // SAFETY: each way of making `Places` leaves every index at most `words.len() - N`, `T` is
         // `N` words long, and any bits are a valid `Pod`.
         unsafe { self.words.as_ptr().add(self.indices.at(lane)).cast::<T>().read_unaligned() }
     }
@@ -154,6 +170,16 @@ impl<I: Indices> Places<'_, 1, I> {
             S::token_unchecked(),
             four!(|lane| self.load::<u32>(quad * 4 + lane))
         )))
+    }
+}
+
+impl<I: Indices> Places<'_, 4, I> {
+    #[inline(always)]
+    fn slots<S: Isa>(&self) -> [I32<S>; 4] {
+        transpose(four!(|lane| join(four!(|quad| u32x4::simd_from(
+            S::token_unchecked(),
+            self.load::<Slot>(quad * 4 + lane)
+        )))))
     }
 }
 
@@ -313,13 +339,7 @@ pub fn transpose<S: Isa>([a, b, c, d]: [I32<S>; 4]) -> [I32<S>; 4] {
 /// The four words from `words[index]` on, for each lane.
 #[inline(always)]
 pub fn gather_slots<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 4] {
-    leaf!({
-        let places = Places::<4, _>::new(words, indices);
-        transpose(four!(|lane| join(four!(|quad| u32x4::simd_from(
-            S::token_unchecked(),
-            places.load::<Slot>(quad * 4 + lane)
-        )))))
-    })
+    leaf!(Places::<4, _>::new(words, indices).slots())
 }
 
 /// For lane i, the four words from `words[i * STRIDE]` on.

@@ -144,6 +144,59 @@ impl<S: Isa> I32<S> {
     }
 }
 
+impl<S: Isa> Mask<S> {
+    /// The same mask. If the optimiser knows it for one, it packs it at each branch and then widens it again.
+    #[inline(always)]
+    pub(super) fn kept_wide(self) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if S::CPU.level() == SimdLevel::Avx2 {
+            // SAFETY: the level is AVX2, and at that level a mask is two registers, which do not change.
+            return unsafe {
+                let [low, high]: [__m256i; 2] = std::mem::transmute_copy(&self);
+                std::mem::transmute_copy(&[hidden(low), hidden(high)])
+            };
+        }
+        self
+    }
+
+    /// Bit i is lane i.
+    #[inline(always)]
+    pub fn bits(self) -> u16 {
+        #[cfg(target_arch = "x86_64")]
+        if S::CPU.level() == SimdLevel::Avx2 {
+            // SAFETY: as above.
+            return leaf!(unsafe {
+                let [low, high]: [__m256; 2] = std::mem::transmute_copy(&self);
+                (signs(low) | signs(high) << 8) as u16
+            });
+        }
+        leaf!(self.raw().to_bitmask() as u16)
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+#[inline]
+fn hidden(mut register: __m256i) -> __m256i {
+    // SAFETY: the assembly is empty.
+    unsafe { std::arch::asm!("/* {0} */", inout(ymm_reg) register, options(pure, nomem, nostack, preserves_flags)) };
+    register
+}
+
+/// The optimiser would join two of these into seven vector instructions.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+#[inline]
+fn signs(register: __m256) -> u32 {
+    let bits;
+    // SAFETY: the instruction belongs to AVX2, and touches only these registers.
+    unsafe {
+        std::arch::asm!("vmovmskps {:e}, {}", lateout(reg) bits, in(ymm_reg) register,
+            options(pure, nomem, nostack, preserves_flags));
+    }
+    bits
+}
+
 /// AVX2's permute, with its operands in AVX-512's order.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]

@@ -3,6 +3,7 @@
 mod access;
 mod address;
 mod alpha;
+mod columns;
 mod compare;
 #[cfg(feature = "image")]
 mod convert;

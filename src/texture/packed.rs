@@ -17,6 +17,14 @@ const LOOK_AHEAD: usize = 12;
 /// A texture no larger than this stays in cache, and is not sent for.
 const CACHED_WORDS: usize = 100_000;
 
+// How a tap's texels are loaded, as a kernel's parameter.
+/// Just the nearest.
+const SINGLE: u8 = 0;
+/// Two from each of two rows.
+const ROWS: u8 = 1;
+/// All four at once, from the texture's [columns](super::columns).
+const COLUMNS: u8 = 2;
+
 /// The taps of some vectors.
 #[derive(Default)]
 pub(crate) struct TapList {
@@ -93,16 +101,24 @@ impl TapList {
     /// The colour of each vector. Its alpha may be left as 1 unless it is wanted.
     pub(super) fn filter(&self, cpu: Cpu, texture: &Texture, wants_alpha: bool, colors: &mut [[Row; 4]]) {
         let words = texture.plane(0, 0);
+        let columns = if self.kind == Kind::Square { texture.columns(self.taps.len()) } else { None };
+        macro_rules! sum {
+            ($srgb:literal, $way:ident, $alpha:expr, $words:expr) => {
+                dispatch!(cpu, S => self.sum::<S, $srgb, $way>($words, $alpha, colors))
+            };
+        }
         macro_rules! with_encoding {
             ($srgb:literal) => {
-                match self.kind {
-                    Kind::Whole => dispatch!(cpu, S => for (tap, color) in self.taps.iter().zip(colors) {
+                match (self.kind, columns) {
+                    (Kind::Whole, _) => dispatch!(cpu, S => for (tap, color) in self.taps.iter().zip(colors) {
                         let channels = decode_bytes::<S, $srgb>(tap.places.gather(0, words));
                         *color = four!(|i| channels[i].row());
                     }),
-                    Kind::Single => dispatch!(cpu, S => self.sum::<S, $srgb, false, true>(words, colors)),
-                    Kind::Square if wants_alpha => dispatch!(cpu, S => self.sum::<S, $srgb, true, true>(words, colors)),
-                    Kind::Square => dispatch!(cpu, S => self.sum::<S, $srgb, true, false>(words, colors)),
+                    (Kind::Single, _) => sum!($srgb, SINGLE, true, words),
+                    (_, Some(columns)) if wants_alpha => sum!($srgb, COLUMNS, true, columns),
+                    (_, Some(columns)) => sum!($srgb, COLUMNS, false, columns),
+                    _ if wants_alpha => sum!($srgb, ROWS, true, words),
+                    _ => sum!($srgb, ROWS, false, words),
                 }
             };
         }
@@ -110,22 +126,19 @@ impl TapList {
     }
 
     #[inline(always)]
-    fn sum<S: Isa, const SRGB: bool, const SQUARE: bool, const ALPHA: bool>(
-        &self,
-        words: &[u32],
-        colors: &mut [[Row; 4]],
-    ) {
+    fn sum<S: Isa, const SRGB: bool, const WAY: u8>(&self, words: &[u32], wants_alpha: bool, colors: &mut [[Row; 4]]) {
         let (taps, mut start) = (&*self.taps, 0);
-        // Many taps for each vector lie close together, and fetch each other's texels.
-        let early = if words.len() > CACHED_WORDS && taps.len() <= colors.len() * 6 { taps } else { &[] };
-        early.iter().take(LOOK_AHEAD).for_each(|tap| tap.prefetch(words));
+        // Many taps for each vector lie close together, and rows leave no time to send for them all.
+        let is_worth_it = words.len() > CACHED_WORDS && (WAY == COLUMNS || taps.len() <= colors.len() * 6);
+        let early = if is_worth_it { taps } else { &[] };
+        early.iter().take(LOOK_AHEAD).for_each(|tap| send_for::<WAY>(tap, words));
         let mut ahead = early.get(LOOK_AHEAD..).unwrap_or_default().iter();
         if taps.len() == colors.len() {
             for (tap, color) in taps.iter().zip(colors) {
                 if let Some(tap) = ahead.next() {
-                    tap.prefetch(words);
+                    send_for::<WAY>(tap, words);
                 }
-                *color = finish::<S, SRGB, ALPHA>(add_tap::<S, SRGB, SQUARE>([I32::splat(0); 4], tap, words));
+                *color = finish::<S, SRGB>(add_tap::<S, SRGB, WAY>([I32::splat(0); 4], tap, words), wants_alpha);
             }
             return;
         }
@@ -133,38 +146,47 @@ impl TapList {
             let mut sums = [I32::<S>::splat(0); 4];
             for tap in &taps[std::mem::replace(&mut start, end as usize)..end as usize] {
                 if let Some(tap) = ahead.next() {
-                    tap.prefetch(words);
+                    send_for::<WAY>(tap, words);
                 }
-                sums = add_tap::<S, SRGB, SQUARE>(sums, tap, words);
+                sums = add_tap::<S, SRGB, WAY>(sums, tap, words);
             }
-            *color = finish::<S, SRGB, ALPHA>(sums);
+            *color = finish::<S, SRGB>(sums, wants_alpha);
+        }
+    }
+}
+
+/// Sends for two texels of each quad. They mostly share cache lines with the rest.
+#[inline(always)]
+fn send_for<const WAY: u8>(tap: &Tap, words: &[u32]) {
+    for (row, lane) in [(0, 0), (1, 3), (1, 5), (0, 6), (1, 9), (0, 10), (0, 12), (1, 15)] {
+        match WAY {
+            COLUMNS => tap.places.prefetch(0, lane, words.as_chunks::<2>().0),
+            _ => tap.places.prefetch(row, lane, words),
         }
     }
 }
 
 #[inline(always)]
-fn add_tap<S: Isa, const SRGB: bool, const SQUARE: bool>(
-    sums: [I32<S>; 4],
-    tap: &Tap,
-    words: &[u32],
-) -> [I32<S>; 4] {
-    if !SQUARE {
-        let parts = weigh::<S, SRGB>(tap.places.gather(0, words), tap.weights[0].int());
-        return four!(|i| sums[i] + parts[i]);
-    }
-    // Both rows are loaded first, so that the second's loads are under way while the first is weighed.
-    let [upper, lower] = tap.places.gather_halves(words);
-    let (upper, lower) = (
-        weigh_pairs::<S, SRGB>(upper, tap.weights[0].int()),
-        weigh_pairs::<S, SRGB>(lower, tap.weights[1].int()),
-    );
-    four!(|i| sums[i] + (upper[i] + lower[i]))
+fn add_tap<S: Isa, const SRGB: bool, const WAY: u8>(sums: [I32<S>; 4], tap: &Tap, words: &[u32]) -> [I32<S>; 4] {
+    let (texels, weights) = match WAY {
+        SINGLE => {
+            let parts = weigh::<S, SRGB>(tap.places.gather(0, words), tap.weights[0].int());
+            return four!(|i| sums[i] + parts[i]);
+        }
+        ROWS => (tap.places.gather_halves(words), [tap.weights[0].int(), tap.weights[1].int()]),
+        _ => {
+            let [a, b, c, d] = tap.places.gather_columns(words);
+            ([[a, b], [c, d]], tap.weights[0].int().pair_halves(tap.weights[1].int()))
+        }
+    };
+    let (first, second) = (weigh_pairs::<S, SRGB>(texels[0], weights[0]), weigh_pairs::<S, SRGB>(texels[1], weights[1]));
+    four!(|i| sums[i] + (first[i] + second[i]))
 }
 
 #[inline(always)]
-fn finish<S: Isa, const SRGB: bool, const ALPHA: bool>(sums: [I32<S>; 4]) -> [Row; 4] {
+fn finish<S: Isa, const SRGB: bool>(sums: [I32<S>; 4], wants_alpha: bool) -> [Row; 4] {
     let channels = normalize::<S, SRGB>(sums);
-    four!(|i| if ALPHA || i < 3 { channels[i] } else { F32::splat(1.0) }.row())
+    four!(|i| if wants_alpha || i < 3 { channels[i] } else { F32::splat(1.0) }.row())
 }
 
 /// The weighted sums of two texels a lane, given as their low halves and their high ones.

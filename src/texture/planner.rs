@@ -25,16 +25,6 @@ pub(super) struct Tap {
     pub weights: [Row; 2],
 }
 
-impl Tap {
-    /// Sends for two texels of each quad. They mostly share cache lines with the rest.
-    #[inline(always)]
-    pub fn prefetch(&self, words: &[u32]) {
-        for (row, lane) in [(0, 0), (1, 3), (1, 5), (0, 6), (1, 9), (0, 10), (0, 12), (1, 15)] {
-            self.places.prefetch(row, lane, words);
-        }
-    }
-}
-
 /// What a tap needs to know of its level.
 #[derive(Clone, Copy)]
 pub(super) struct Grid<S: Isa> {

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::Vec4;
 
+use super::columns::Columns;
 use super::{Format, Shape};
 use crate::error::{Error, Result};
 use crate::simd::{Row, four};
@@ -29,6 +30,13 @@ struct Storage {
     /// Absent while only the remote copy is current.
     words: OnceLock<Vec<u32>>,
     remote: Mutex<Option<Arc<dyn Remote>>>,
+    columns: Columns,
+}
+
+impl Storage {
+    fn new(table: LevelTable, words: OnceLock<Vec<u32>>, remote: Option<Arc<dyn Remote>>) -> Self {
+        Self { table, words, remote: Mutex::new(remote), columns: Columns::default() }
+    }
 }
 
 /// A texture's copy on a GPU.
@@ -39,7 +47,7 @@ pub(crate) trait Remote: Any + Send + Sync {
 
 impl Clone for Storage {
     fn clone(&self) -> Self {
-        Self { table: self.table.clone(), words: self.words.clone(), remote: Mutex::default() }
+        Self::new(self.table.clone(), self.words.clone(), None)
     }
 }
 
@@ -110,7 +118,7 @@ impl Texture {
             .filter(|_| plane_words <= MAX_PLANE_WORDS)
             .and_then(|total| bytemuck::try_zeroed_vec(total).ok())
             .ok_or(Error::OutOfMemory { bytes: total * 4 })?;
-        let storage = Arc::new(Storage { table, words: words.into(), remote: Mutex::default() });
+        let storage = Arc::new(Storage::new(table, words.into(), None));
         Ok(Self { format, shape, level_count, plane_words: plane_words as usize, storage })
     }
 
@@ -164,10 +172,15 @@ impl Texture {
             [..self.plane_words]
     }
 
+    /// See [`Columns::of`].
+    pub(super) fn columns(&self, taps: usize) -> Option<&[u32]> {
+        self.storage.columns.of(self, taps)
+    }
+
     /// Every plane: the words of sample 0, then those of sample 1, and so on.
     pub(crate) fn planes_mut(&mut self) -> impl Iterator<Item = &mut [u32]> {
         let storage = Arc::make_mut(&mut self.storage);
-        storage.remote = Mutex::default();
+        (storage.remote, storage.columns) = Default::default();
         storage.words.get_mut().expect(AT_HOME).chunks_exact_mut(self.plane_words)
     }
 
@@ -200,11 +213,7 @@ impl Texture {
     /// Makes a remote copy the only one.
     #[cfg(feature = "gpu")]
     pub(crate) fn move_to(&mut self, remote: Arc<dyn Remote>) {
-        self.storage = Arc::new(Storage {
-            table: self.table().clone(),
-            words: OnceLock::new(),
-            remote: Mutex::new(Some(remote)),
-        });
+        self.storage = Arc::new(Storage::new(self.table().clone(), OnceLock::new(), Some(remote)));
     }
 
     /// Restores the seams of some rows, counted through the layers, after a write.

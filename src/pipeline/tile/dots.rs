@@ -31,6 +31,20 @@ fn draw_each<S: Isa, const TESTS: bool>(
         .depth_stencil
         .filter(|_| TESTS)
         .map(|tests| (tests, bytemuck::cast_slice_mut::<_, u32>(&mut depths[0])));
+    macro_rules! write {
+        ($x:expr, $y:expr, $is_wanted:expr, $batch:expr) => {
+            let (x, y) = ($x, $y);
+            let is_covered = $is_wanted & (x | y).below(TILE as i32);
+            let places =
+                I32::splat(NOWHERE).replace(is_covered, place_bits::<S, false>(x) | place_bits::<S, true>(y));
+            four!(|quad| four!(|lane| {
+                let (place, [_, depth, color, _]) = (places.lane(quad * 4 + lane) as usize, $batch[quad * 4 + lane]);
+                let passes = !TESTS
+                    || tested.as_mut().is_some_and(|(tests, depths)| tests.apply_to_one(&mut depths[place], depth));
+                colors[place] = select_unpredictable(passes, color, colors[place]);
+            }));
+        };
+    }
     let (mut done, mut last) = (0, [[0; 4]; LANES]);
     while done < list.len() {
         (8 * LANES..9 * LANES).step_by(4).for_each(|ahead| prefetch(list, done + ahead));
@@ -48,30 +62,23 @@ fn draw_each<S: Isa, const TESTS: bool>(
         let (x, y, is_listed) = (x - left, y - top, I32::lane_indices().lt(count as i32));
         // A pixel is only ever visited in one step, where lanes are in submission order.
         let size = (wider | taller) & is_listed.to_int();
-        let period = if size.gt(1).any() { 4 } else { 1 + i32::from(size.gt(0).any()) };
-        for step in 0..period * period {
-            let (across, down) = (
-                (I32::splat(step) - x) & (period - 1),
-                (I32::splat(step >> (period / 2)) - y) & (period - 1),
-            );
-            let (x, y) = (x + across, y + down);
-            let is_covered = is_listed & !(across.gt(wider) | down.gt(taller)) & (x | y).below(TILE as i32);
-            let places =
-                I32::splat(NOWHERE).replace(is_covered, place_bits::<S, false>(x) | place_bits::<S, true>(y));
-            four!(|quad| four!(|lane| {
-                let (place, [_, depth, color, _]) =
-                    (places.lane(quad * 4 + lane) as usize, batch[quad * 4 + lane]);
-                let passes = !TESTS
-                    || tested
-                        .as_mut()
-                        .is_some_and(|(tests, depths)| tests.apply_to_one(&mut depths[place], depth));
-                colors[place] = select_unpredictable(passes, color, colors[place]);
-            }));
+        if !size.gt(0).any() {
+            write!(x, y, is_listed, batch);
+        } else {
+            let period = if size.gt(1).any() { 4 } else { 2 };
+            for step in 0..period * period {
+                let (across, down) = (
+                    (I32::splat(step) - x) & (period - 1),
+                    (I32::splat(step >> (period / 2)) - y) & (period - 1),
+                );
+                write!(x + across, y + down, is_listed & !(across.gt(wider) | down.gt(taller)), batch);
+            }
         }
-        done += count;
+        // Adding the count instead would make each batch wait for the one before.
         if count < LANES {
-            break;
+            return done + count;
         }
+        done += LANES;
     }
     done
 }

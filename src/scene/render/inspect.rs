@@ -49,7 +49,7 @@ shader!(
 
         fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, Self::Varyings<L>) {
             let (clip, point) = self.surface.vertex(vertex);
-            let number = self.surface.vertices.rows(vertex, |placement| &placement.normals)[2].w;
+            let number = self.surface.vertices.turn(vertex, |placement| &placement.normals, Float3::splat(0.0))[1].z;
             (clip, (point, number.to_int() + 1))
         }
 

@@ -203,16 +203,17 @@ shader!(
         pub fn normal<L: Lanes>(&self, pixel: &Pixel<L>, point: &Point<L>) -> Float3<L> {
             let Place { position, normal, tangent } = point.place;
             let mut normal = match normal {
-                Some(normal) => normal.normalize(),
+                Some(normal) => normal,
                 None if self.is_triangles => return position.ddx().cross(position.ddy()).normalize(),
                 None => return Float3::splat(Vec3::NEG_Z),
             };
             if let Some(tangent) = tangent {
                 let scale = self.surface.normal_scale;
                 let bump = read(&self.normal_map, point.normal_uv, &point.tint).xyz() * (vec3(scale, scale, 1.0) * 2.0) - vec3(scale, scale, 1.0);
-                let along = tangent.xyz().normalize();
-                normal = (along * bump.x + normal.cross(along) * (tangent.w * bump.y) + normal * bump.z).normalize();
+                let along = tangent.xyz();
+                normal = along * bump.x + normal.cross(along) * (tangent.w * bump.y) + normal * bump.z;
             }
+            normal = normal.normalize();
             if !self.is_triangles {
                 normal.dot(position).gt(0.0).select(-normal, normal)
             } else if self.shows_back_faces {

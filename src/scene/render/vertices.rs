@@ -40,28 +40,29 @@ shader!(
         if items.is_empty() { None } else { Some(vertex.read(items)) }
     }
 
-    fn apply<L: Lanes>([x, y, z]: &[Float4<L>; 3], vector: Float3<L>) -> Float3<L> {
-        float3(x.xyz().dot(vector), y.xyz().dot(vector), z.xyz().dot(vector))
+    fn apply<L: Lanes>([x, y, z]: [Float4<L>; 3], vector: Float3<L>) -> [Float3<L>; 2] {
+        [float3(x.xyz().dot(vector), y.xyz().dot(vector), z.xyz().dot(vector)), float3(x.w, y.w, z.w)]
     }
 
     impl Vertices<'_> {
-        /// The rows of the instance's matrix for positions or for normals.
-        pub fn rows<L: Lanes>(&self, vertex: &Vertex<L>, pick: impl Fn(&Placement) -> &[Vec4; 3]) -> [Float4<L>; 3] {
+        /// A vector times the instance's matrix for positions or for normals, and that matrix's last column.
+        pub fn turn<L: Lanes>(&self, vertex: &Vertex<L>, pick: impl Fn(&Placement) -> &[Vec4; 3], vector: Float3<L>) -> [Float3<L>; 2] {
             if let [only] = self.placements {
                 let [x, y, z] = *pick(only);
-                return [Float4::splat(x), Float4::splat(y), Float4::splat(z)];
+                return apply([Float4::splat(x), Float4::splat(y), Float4::splat(z)], vector);
             }
-            [
+            let rows = [
                 vertex.read_instance(self.placements.field(|placement| &pick(placement)[0])),
                 vertex.read_instance(self.placements.field(|placement| &pick(placement)[1])),
                 vertex.read_instance(self.placements.field(|placement| &pick(placement)[2])),
-            ]
+            ];
+            apply(rows, vector)
         }
 
         /// The position in clip space and in eye space.
         pub fn position<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, Float3<L>) {
-            let rows = self.rows(vertex, |placement| &placement.positions);
-            let position = apply(&rows, vertex.read(self.positions)) + float3(rows[0].w, rows[1].w, rows[2].w);
+            let [turned, shift] = self.turn(vertex, |placement| &placement.positions, vertex.read(self.positions));
+            let position = turned + shift;
             (position.extend(position.z) * self.lens[0] + self.lens[1], position)
         }
 
@@ -69,11 +70,13 @@ shader!(
             let (clip, position) = self.position(vertex);
             let mut place = Place { position, normal: None, tangent: None };
             if let Some(normal) = read_any(vertex, self.normals) {
-                let rows = self.rows(vertex, |placement| &placement.normals);
-                place.normal = Some(apply(&rows, normal));
+                let [normal, beside] = self.turn(vertex, |placement| &placement.normals, normal);
+                place.normal = Some(normal);
                 if let Some(tangent) = read_any(vertex, self.tangents) {
-                    let along = apply(&self.rows(vertex, |placement| &placement.positions), tangent.xyz());
-                    place.tangent = Some((along * rows[1].w).extend(tangent.w * rows[0].w));
+                    let [along, _] = self.turn(vertex, |placement| &placement.positions, tangent.xyz());
+                    // As MikkTSpace defines it, both have unit length here and are not normalised again.
+                    place.normal = Some(normal.normalize());
+                    place.tangent = Some((along * beside.y).normalize().extend(tangent.w * beside.x));
                 }
             }
             (clip, place)
