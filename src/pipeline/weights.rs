@@ -40,17 +40,36 @@ impl<S: Isa> Shares<S> {
         }
     }
 
+    /// How the sum of the second and third shares, each times its rise, changes across and down.
     #[inline(always)]
-    pub fn at(&self, [x, y]: [F32<S>; 2]) -> [F32<S>; 3] {
-        let (Self { across, down, .. }, [first, second]) = (self, self.offsets);
-        let (dx, dy) = (x + first[0], y + first[1]);
+    pub fn slopes(&self, [second, third]: [F32<S>; 2]) -> [F32<S>; 2] {
+        [self.across[1] * second + self.across[2] * third, self.down[1] * second + self.down[2] * third]
+    }
+
+    /// From the first corner, where those two shares are zero, to a point.
+    #[inline(always)]
+    pub fn offset(&self, [x, y]: [F32<S>; 2]) -> [F32<S>; 2] {
+        [x + self.offsets[0][0], y + self.offsets[0][1]]
+    }
+
+    /// The [`inverse_sum`] of a triangle's shares, in fewer steps.
+    #[inline(always)]
+    pub fn inverse_sum_at(&self, at: [F32<S>; 2]) -> F32<S> {
+        let (Self { across, down, .. }, [dx, dy]) = (self, self.offset(at));
+        inverse_sum([self.first_at(at), (across[1] + across[2]) * dx, (down[1] + down[2]) * dy])
+    }
+
+    #[inline(always)]
+    fn first_at(&self, [x, y]: [F32<S>; 2]) -> F32<S> {
+        self.across[0] * (x + self.offsets[1][0]) + self.down[0] * (y + self.offsets[1][1])
+    }
+
+    #[inline(always)]
+    pub fn at(&self, at: [F32<S>; 2]) -> [F32<S>; 3] {
+        let (Self { across, down, .. }, [dx, dy]) = (self, self.offset(at));
         let middle = across[1] * dx + down[1] * dy;
         if self.is_triangle {
-            return [
-                across[0] * (x + second[0]) + down[0] * (y + second[1]),
-                middle,
-                across[2] * dx + down[2] * dy,
-            ];
+            return [self.first_at(at), middle, across[2] * dx + down[2] * dy];
         }
         // A line much shorter than a pixel would otherwise reach far past its own values.
         [F32::splat(1.0) - middle.saturate(), middle.saturate(), F32::splat(0.0)]

@@ -93,6 +93,20 @@ impl<S: Isa> I32<S> {
         })
     }
 
+    /// A bit for each lane that is negative.
+    #[inline(always)]
+    pub fn signs(self) -> u16 {
+        #[cfg(target_arch = "x86_64")]
+        if S::CPU.level() == SimdLevel::Avx2 {
+            // SAFETY: the level is AVX2, and a `Row` is two of its registers.
+            return leaf!(unsafe {
+                let [low, high]: [__m256; 2] = transmute(self.row());
+                (signs_256(low) | signs_256(high) << 8) as u16
+            });
+        }
+        leaf!(self.lt(0).raw().to_bitmask() as u16)
+    }
+
     /// `table[self]`, for lanes in 0..16.
     #[inline(always)]
     pub fn look_up(self, table: &Row) -> Self {
@@ -164,11 +178,7 @@ impl<S: Isa> Mask<S> {
     pub fn bits(self) -> u16 {
         #[cfg(target_arch = "x86_64")]
         if S::CPU.level() == SimdLevel::Avx2 {
-            // SAFETY: as above.
-            return leaf!(unsafe {
-                let [low, high]: [__m256; 2] = std::mem::transmute_copy(&self);
-                (signs(low) | signs(high) << 8) as u16
-            });
+            return self.to_int().signs();
         }
         leaf!(self.raw().to_bitmask() as u16)
     }
@@ -179,7 +189,9 @@ impl<S: Isa> Mask<S> {
 #[inline]
 fn hidden(mut register: __m256i) -> __m256i {
     // SAFETY: the assembly is empty.
-    unsafe { std::arch::asm!("/* {0} */", inout(ymm_reg) register, options(pure, nomem, nostack, preserves_flags)) };
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(ymm_reg) register, options(pure, nomem, nostack, preserves_flags))
+    };
     register
 }
 
@@ -187,7 +199,7 @@ fn hidden(mut register: __m256i) -> __m256i {
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
 #[inline]
-fn signs(register: __m256) -> u32 {
+fn signs_256(register: __m256) -> u32 {
     let bits;
     // SAFETY: the instruction belongs to AVX2, and touches only these registers.
     unsafe {

@@ -56,8 +56,11 @@ fn interleave(texture: &Texture) -> Vec<u32> {
     for level in (0..texture.level_count()).map(|level| texture.level(level)) {
         for (layer, y) in (0..level.layers).flat_map(|layer| (0..level.height).map(move |y| (layer, y))) {
             // Only wrapping gives any weight to what is below the last row.
-            let [upper, lower] = [y, (y + 1) % level.height].map(|y| &words[level.row(y, layer)..][..=level.width]);
-            for (column, (upper, lower)) in columns[level.row(y, layer)..].iter_mut().zip(upper.iter().zip(lower)) {
+            let [upper, lower] =
+                [y, (y + 1) % level.height].map(|y| &words[level.row(y, layer)..][..=level.width]);
+            for (column, (upper, lower)) in
+                columns[level.row(y, layer)..].iter_mut().zip(upper.iter().zip(lower))
+            {
                 *column = [upper & 0xffff | lower << 16, upper >> 16 | lower & !0xffff];
             }
         }

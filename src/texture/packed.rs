@@ -126,7 +126,12 @@ impl TapList {
     }
 
     #[inline(always)]
-    fn sum<S: Isa, const SRGB: bool, const WAY: u8>(&self, words: &[u32], wants_alpha: bool, colors: &mut [[Row; 4]]) {
+    fn sum<S: Isa, const SRGB: bool, const WAY: u8>(
+        &self,
+        words: &[u32],
+        wants_alpha: bool,
+        colors: &mut [[Row; 4]],
+    ) {
         let (taps, mut start) = (&*self.taps, 0);
         // Many taps for each vector lie close together, and rows leave no time to send for them all.
         let is_worth_it = words.len() > CACHED_WORDS && (WAY == COLUMNS || taps.len() <= colors.len() * 6);
@@ -138,7 +143,8 @@ impl TapList {
                 if let Some(tap) = ahead.next() {
                     send_for::<WAY>(tap, words);
                 }
-                *color = finish::<S, SRGB>(add_tap::<S, SRGB, WAY>([I32::splat(0); 4], tap, words), wants_alpha);
+                *color =
+                    finish::<S, SRGB>(add_tap::<S, SRGB, WAY>([I32::splat(0); 4], tap, words), wants_alpha);
             }
             return;
         }
@@ -167,7 +173,11 @@ fn send_for<const WAY: u8>(tap: &Tap, words: &[u32]) {
 }
 
 #[inline(always)]
-fn add_tap<S: Isa, const SRGB: bool, const WAY: u8>(sums: [I32<S>; 4], tap: &Tap, words: &[u32]) -> [I32<S>; 4] {
+fn add_tap<S: Isa, const SRGB: bool, const WAY: u8>(
+    sums: [I32<S>; 4],
+    tap: &Tap,
+    words: &[u32],
+) -> [I32<S>; 4] {
     let (texels, weights) = match WAY {
         SINGLE => {
             let parts = weigh::<S, SRGB>(tap.places.gather(0, words), tap.weights[0].int());
@@ -179,7 +189,8 @@ fn add_tap<S: Isa, const SRGB: bool, const WAY: u8>(sums: [I32<S>; 4], tap: &Tap
             ([[a, b], [c, d]], tap.weights[0].int().pair_halves(tap.weights[1].int()))
         }
     };
-    let (first, second) = (weigh_pairs::<S, SRGB>(texels[0], weights[0]), weigh_pairs::<S, SRGB>(texels[1], weights[1]));
+    let (first, second) =
+        (weigh_pairs::<S, SRGB>(texels[0], weights[0]), weigh_pairs::<S, SRGB>(texels[1], weights[1]));
     four!(|i| sums[i] + (first[i] + second[i]))
 }
 

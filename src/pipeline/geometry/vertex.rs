@@ -107,12 +107,12 @@ impl Vertices {
             let ids = next_run::<S>(&mut self.ids, &used.vertex_ids, &used.instance_ids, first);
             let rows = self.rows.reset(ids.len() * size * 4);
             let room = slots.room(ids.len() * LANES * size);
-            // The chunk is far larger than the cache, and its lines can come while the shader runs.
-            (0..room.len()).step_by(4).for_each(|slot| prefetch(room, slot));
             draw.program.vertices(S::CPU, ids, rows, size * 4);
             for (rows, room) in
                 rows.as_chunks::<4>().0.chunks_exact(size).zip(room.chunks_exact_mut(LANES * size))
             {
+                // The chunk is far larger than the cache, so the next run's lines are sent for.
+                (0..size * 4).for_each(|line| prefetch(room, RUN * LANES * size + line * 4));
                 scatter_slots(class.projection.head(four!(|i| rows[0][i].float::<S>())), room, size);
                 for (slot, rows) in rows.iter().enumerate().skip(1) {
                     scatter_slots(four!(|i| rows[i].int::<S>()), &mut room[slot..], size);

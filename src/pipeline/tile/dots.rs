@@ -38,9 +38,12 @@ fn draw_each<S: Isa, const TESTS: bool>(
             let places =
                 I32::splat(NOWHERE).replace(is_covered, place_bits::<S, false>(x) | place_bits::<S, true>(y));
             four!(|quad| four!(|lane| {
-                let (place, [_, depth, color, _]) = (places.lane(quad * 4 + lane) as usize, $batch[quad * 4 + lane]);
+                let (place, [_, depth, color, _]) =
+                    (places.lane(quad * 4 + lane) as usize, $batch[quad * 4 + lane]);
                 let passes = !TESTS
-                    || tested.as_mut().is_some_and(|(tests, depths)| tests.apply_to_one(&mut depths[place], depth));
+                    || tested
+                        .as_mut()
+                        .is_some_and(|(tests, depths)| tests.apply_to_one(&mut depths[place], depth));
                 colors[place] = select_unpredictable(passes, color, colors[place]);
             }));
         };

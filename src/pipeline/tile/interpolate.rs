@@ -39,7 +39,7 @@ pub(super) fn interpolate<const GROUPS: usize>(
         dispatch!(cpu, S => place_in_depth::<S, GROUPS>(job, packets, starts, stages));
     }
     if is_plain && !shader.reads_position {
-        if GROUPS == 1 && layout.words == 2 && layout.flat == 0 {
+        if layout.words == 2 && layout.flat == 0 {
             return dispatch!(cpu, S => mix_pair::<S, GROUPS>(job, packets, starts, stages));
         }
         dispatch!(cpu, S => weigh::<S, GROUPS>(job, packets, starts, stages));
@@ -220,7 +220,8 @@ fn mix<S: Isa, const GROUPS: usize, const PLAIN: bool>(
     }
 }
 
-/// [`weigh`] and [`mix`] in one, for blocks of triangles with just two varyings: a texture's coordinates.
+/// Stands for [`weigh`] and [`mix`] in triangles with just two varyings: a texture's coordinates. For
+/// so few it is quicker to give each a plane of its own.
 #[inline(always)]
 fn mix_pair<S: Isa, const GROUPS: usize>(
     job: &Job<'_>,
@@ -229,23 +230,28 @@ fn mix_pair<S: Isa, const GROUPS: usize>(
     stages: &mut Stages,
 ) {
     for stretch in stretches(starts) {
+        let stretch = stretch.start..if GROUPS > 1 { stretch.start + 1 } else { stretch.end };
         let (shares, is_level) = plain_shares::<S, GROUPS>(job, &packets[stretch.start]);
         let slots = corner_slots::<S, GROUPS>(job, &packets[stretch.start], 1);
         let [u, v, ..] = four!(|i| {
             let first = slots[0][i].as_float();
-            (first, [slots[1][i].as_float() - first, slots[2][i].as_float() - first])
+            (first, shares.slopes([slots[1][i].as_float() - first, slots[2][i].as_float() - first]))
         });
         let places = packets[stretch.clone()].iter().zip(&mut stages.run.varyings.as_chunks_mut().0[stretch]);
         if is_level.all() {
             for (packet, rows) in places {
-                let [_, second, third] = shares.at(packet.place.float_coordinates());
-                *rows = [mixed(u.0, u.1, [second, third]).row(), mixed(v.0, v.1, [second, third]).row()];
+                let [dx, dy] = shares.offset(packet.place.float_coordinates());
+                *rows = [mixed(u.0, u.1, [dx, dy]).row(), mixed(v.0, v.1, [dx, dy]).row()];
             }
         } else {
             for (packet, rows) in places {
-                let shares = shares.at(packet.place.float_coordinates());
-                let weights = [shares[1] * inverse_sum(shares), shares[2] * inverse_sum(shares)];
-                *rows = [mixed(u.0, u.1, weights).row(), mixed(v.0, v.1, weights).row()];
+                let at = packet.place.float_coordinates();
+                let ([dx, dy], scale) = (shares.offset(at), shares.inverse_sum_at(at));
+                let scale = if GROUPS > 1 { scale.replace(is_level, 1.0) } else { scale };
+                *rows = [
+                    (u.0 + (u.1[0] * dx + u.1[1] * dy) * scale).row(),
+                    (v.0 + (v.1[0] * dx + v.1[1] * dy) * scale).row(),
+                ];
             }
         }
     }

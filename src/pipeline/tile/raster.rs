@@ -119,29 +119,33 @@ fn list_blocks<S: Isa, const SORTS: bool>(
         }
     }
     let in_box = u16::MAX >> (15 - shape % 16);
+    let mut lists = [(visits.room(BLOCKS + 2 * LANES), 0), (inner.room(BLOCKS + 2 * LANES), 0)];
     for row in 0..shape / 16 + 1 {
         // The figures are convex, so what is left of a row has no gaps, and nor has its inside.
         let first = corner + row * BLOCKS_ACROSS as u32;
-        let touched = in_box & !(best[0] | best[1] | best[2] | best[3]).lt(0).bits();
+        let touched = in_box & !(best[0] | best[1] | best[2] | best[3]).signs();
         if SORTS {
             let worst = four!(|i| best[i] - ranges[i]);
-            let inside = in_box & !(worst[0] | worst[1] | worst[2] | worst[3]).lt(0).bits();
+            let inside = in_box & !(worst[0] | worst[1] | worst[2] | worst[3]).signs();
             let before = (inside & inside.wrapping_neg()).wrapping_sub(1);
-            append::<S>(visits, first, touched & before);
-            append::<S>(inner, first, inside);
-            append::<S>(visits, first, touched & !before & !inside);
+            append::<S>(&mut lists[0], first, touched & before);
+            append::<S>(&mut lists[1], first, inside);
+            append::<S>(&mut lists[0], first, touched & !before & !inside);
         } else {
-            append::<S>(visits, first, touched);
+            append::<S>(&mut lists[0], first, touched);
         }
         best = four!(|i| best[i] + steps[i]);
     }
+    let counts = [lists[0].1, lists[1].1];
+    visits.advance(counts[0]);
+    inner.advance(counts[1]);
 }
 
 /// Lists a stretch of a row's blocks, given as bits from `first` on.
 #[inline(always)]
-fn append<S: Isa>(list: &mut Pile<u32>, first: u32, blocks: u16) {
-    (I32::<S>::lane_indices() + (first + blocks.trailing_zeros()) as i32).store(list.room(LANES));
-    list.advance(blocks.count_ones() as usize);
+fn append<S: Isa>((room, count): &mut (&mut [u32], usize), first: u32, blocks: u16) {
+    (I32::<S>::lane_indices() + (first + blocks.trailing_zeros()) as i32).store(&mut room[*count..]);
+    *count += blocks.count_ones() as usize;
 }
 
 #[inline(always)]

@@ -58,7 +58,7 @@ impl Setup {
         count: usize,
     ) {
         let (corners, [left, top]) = (Corners::of(heads), tile.origin());
-        self.back_facing = (tags << 31).lt(0).bits();
+        self.back_facing = (tags << 31).signs();
 
         let mut pixels = corners.pixel_box(class);
         let mut lines = [Line::top_left([corners.x[0]; 2], [corners.x[0]; 2]); 4];

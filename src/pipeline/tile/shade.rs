@@ -403,7 +403,7 @@ impl Packet<16> {
         let record = gather_slots(job.primitives.as_flattened(), primitive << 2);
         self.place = Place(((block & 255) << 4 | lane).row().0);
         self.corners = [record[0].row().0, record[1].row().0, record[2].row().0];
-        self.back_facing = (record[3] << 31).lt(0).bits();
+        self.back_facing = (record[3] << 31).signs();
         self.samples.live[0] = self.pixels;
         if job.tile.samples() > 1 {
             let words: &[u32] = bytemuck::cast_slice(&job.fragments.samples);
@@ -420,6 +420,6 @@ impl Packet<16> {
 fn pick_lanes<S: Isa>(bits: [I32<S>; 4], lane: I32<S>, wanted: u16) -> SampleBits {
     bytemuck::cast(four!(|pair| {
         let raised = bits[pair].shl_each(I32::splat(15) - lane);
-        [(raised << 16).lt(0).bits() & wanted, raised.lt(0).bits() & wanted]
+        [(raised << 16).signs() & wanted, raised.signs() & wanted]
     }))
 }

@@ -109,7 +109,7 @@ impl Specks {
             for column in &self.columns[..periods[0]] {
                 let [a, b, c, _] = four!(|i| column.edges[i % 3].int::<S>() + row.edges[i % 3].int());
                 let outside = if POINTS { a } else { a | b | c };
-                covered[step / 4 % 4] |= u64::from(!outside.lt(0).bits() & live) << (step % 4 * LANES);
+                covered[step / 4 % 4] |= u64::from(!outside.signs() & live) << (step % 4 * LANES);
                 self.depths[step % STEPS] =
                     plane.hold(plane.first + (column.depth.float::<S>() + row.depth.float())).row();
                 self.places[step % STEPS] = (column.place.int::<S>() | row.place.int()).row();
@@ -124,20 +124,29 @@ impl Specks {
     fn test_each(&self, batch: &mut Batch<'_>, covered: &[u64]) {
         let [places, depths]: [&[u32; STEPS * LANES]; 2] =
             [bytemuck::cast_ref(&self.places), bytemuck::cast_ref(&self.depths)];
-        let mut tested =
-            batch.class.depth_stencil.as_ref().map(|tests| (tests.as_plain(), &mut batch.depth_planes[0]));
-        let (fragments, mut count) = (batch.fragments.list.room(STEPS * LANES), 0);
-        for (first, &(mut bits)) in (0..).step_by(64).zip(covered) {
-            while bits != 0 {
-                let at = (first + bits.trailing_zeros() as usize) % (STEPS * LANES);
-                let place = places[at] as usize % (BLOCKS * LANES);
-                bits &= bits - 1;
-                let (primitive, block) = ((batch.first + at % LANES) as u32, (place / LANES) as u16);
-                fragments[count % (STEPS * LANES)] = Fragment::new(primitive, block, 1 << (place % LANES));
-                count += usize::from(tested.as_mut().is_none_or(|(tests, plane)| {
-                    tests.apply_to_one(&mut plane[place / LANES].0[place % LANES], depths[at])
-                }));
+        let (first, fragments) = (batch.first, batch.fragments.list.room(STEPS * LANES));
+        let mut count = 0;
+        macro_rules! each {
+            (|$place:ident, $depth:ident| $passes:expr) => {
+                for (start, &(mut bits)) in (0..).step_by(64).zip(covered) {
+                    while bits != 0 {
+                        let at = (start + bits.trailing_zeros() as usize) % (STEPS * LANES);
+                        let ($place, $depth) = (places[at] as usize % (BLOCKS * LANES), depths[at]);
+                        bits &= bits - 1;
+                        let (primitive, block) = ((first + at % LANES) as u32, ($place / LANES) as u16);
+                        fragments[count % (STEPS * LANES)] =
+                            Fragment::new(primitive, block, 1 << ($place % LANES));
+                        count += usize::from($passes);
+                    }
+                }
+            };
+        }
+        match batch.class.depth_stencil {
+            Some(tests) => {
+                let stored: &mut [u32] = bytemuck::cast_slice_mut(&mut batch.depth_planes[0]);
+                each!(|place, depth| tests.apply_to_one(&mut stored[place], depth));
             }
+            None => each!(|place, _depth| true),
         }
         if batch.class.shades() {
             batch.fragments.advance(count, false);
