@@ -58,21 +58,27 @@ impl<'a> Lamp<'a> {
 
 shader!(
     impl Lamp<'_> {
-        /// The unit vector to the light, and the share of its colour that reaches a point.
-        pub fn arriving<L: Lanes>(&self, point: Float3<L>) -> (Float3<L>, Float<L>) {
-            let Some(position) = self.position else { return (Float3::splat(self.backwards), Float::splat(1.0)) };
-            let offset = position - point;
-            let squared = offset.dot(offset);
-            let inverse = squared.rsqrt();
-            let (to_light, mut strength) = (offset * inverse, inverse * inverse);
+        /// The way from a point to the light, of any length.
+        pub fn way_from<L: Lanes>(&self, point: Float3<L>) -> Float3<L> {
+            if let Some(position) = self.position { position - point } else { Float3::splat(self.backwards) }
+        }
+
+        /// One over that way's length, and the share of the light's colour that comes down it.
+        pub fn arriving<L: Lanes>(&self, way: Float3<L>) -> (Float<L>, Float<L>) {
+            if self.position.is_none() {
+                return (Float::splat(1.0), Float::splat(1.0));
+            }
+            let squared = way.dot(way);
+            let mut strength = 1.0 / squared;
+            let inverse = squared.sqrt() * strength;
             if self.fade > 0.0 {
                 strength *= (1.0 - (squared * self.fade) * (squared * self.fade)).saturate();
             }
             if let Some([scale, offset]) = self.cone {
-                let inside = (to_light.dot(self.backwards) * scale + offset).saturate();
+                let inside = (way.dot(self.backwards) * inverse * scale + offset).saturate();
                 strength *= inside * inside;
             }
-            (to_light, strength)
+            (inverse, strength)
         }
 
         pub fn visibility<L: Lanes>(&self, point: Float3<L>, normal: Float3<L>) -> Float<L> {

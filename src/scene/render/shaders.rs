@@ -58,11 +58,13 @@ shader!(
                 color += surroundings.reflected(&brdf, position) * openness;
             }
             for lamp in &lighting.lamps {
-                let (to_light, strength) = lamp.arriving(position);
-                let cosine = normal.dot(to_light);
-                color = when!(pixel, cosine.gt(0.0), color, {
-                    let strength = strength * lamp.visibility(position, normal) * cosine;
-                    color + brdf.reflected(to_light, cosine) * lamp.color * strength
+                let way = lamp.way_from(position);
+                let along_normal = normal.dot(way);
+                color = when!(pixel, along_normal.gt(0.0), color, {
+                    let (inverse, strength) = lamp.arriving(way);
+                    let cosines = [along_normal * inverse, to_eye.dot(way) * inverse];
+                    let strength = strength * lamp.visibility(position, normal) * cosines[0];
+                    color + brdf.reflected(cosines, strength) * (lamp.color * FRAC_1_PI)
                 });
             }
             if lighting.exposure != 1.0 {
@@ -87,28 +89,32 @@ shader!(
         pub facing: Float<L>,
         alpha_squared: Float<L>,
         masking: Float<L>,
+        /// What is scattered, when seen head on.
+        scattered: Float3<L>,
     }
 
     impl<L: Lanes> Brdf<L> {
         fn new(finish: Finish<L>, normal: Float3<L>, to_eye: Float3<L>) -> Self {
             let (roughness, facing) = (finish.roughness.max(LEAST_ROUGHNESS), normal.dot(to_eye));
             let alpha_squared = (roughness * roughness) * (roughness * roughness);
-            Self { finish, normal, to_eye, facing, alpha_squared, masking: smith(facing.abs(), alpha_squared) }
+            let (masking, scattered) = (smith(facing.abs(), alpha_squared), finish.diffuse * (1.0 - finish.specular));
+            Self { finish, normal, to_eye, facing, alpha_squared, masking, scattered }
         }
 
-        /// The share of a light that goes to the eye. `cosine` is between the normal and the light.
-        fn reflected(&self, to_light: Float3<L>, cosine: Float<L>) -> Float3<L> {
+        /// Pi times what goes to the eye, given the light's cosines with the normal and with the eye.
+        fn reflected(&self, [cosine, with_eye]: [Float<L>; 2], strength: Float<L>) -> Float3<L> {
             // The half vector is never formed: its squared length before normalising serves.
-            let squared = (to_light.dot(self.to_eye) * 2.0 + 2.0).max(1e-6);
+            let squared = (with_eye * 2.0 + 2.0).max(1e-6);
             let along_normal = (cosine + self.facing).max(0.0);
             let peak = along_normal * along_normal * (self.alpha_squared - 1.0) + squared;
             let peak = peak.max(self.alpha_squared * squared);
             let highlight = self.alpha_squared * squared * squared
                 / (peak * peak * self.masking * smith(cosine, self.alpha_squared));
+            // Schlick's Fresnel mixes the head-on colour with a white highlight.
             let grazing = 1.0 - squared.sqrt() * 0.5;
-            let grazing = (grazing * grazing) * (grazing * grazing) * grazing;
-            let fresnel = self.finish.specular + (1.0 - self.finish.specular) * grazing;
-            self.finish.diffuse.lerp(highlight, fresnel) * FRAC_1_PI
+            let grazing = (grazing * grazing) * (grazing * grazing) * (grazing * strength);
+            let head_on = strength - grazing;
+            self.scattered * head_on + (self.finish.specular * head_on + grazing) * highlight
         }
     }
 
