@@ -14,13 +14,10 @@ use crate::pipeline::primitive::{
 };
 use crate::pipeline::weights::{Shares, in_perspective, mixed};
 use crate::shader::{Layout, PixelRun};
-use crate::simd::{Cpu, F32, I32, Isa, LANES, RUN, Row, Slot, dispatch, four, gather_slots, scatter_slots};
+use crate::simd::{Cpu, F32, I32, Isa, LANES, Mask, RUN, Row, Slot, dispatch, four, gather_slots, transpose};
 
 /// The most pixels along a line, across or down.
 pub(super) const LONGEST: i32 = 48;
-
-/// Dots are copied this many at a time.
-const SPARE: usize = 4;
 
 /// Working memory.
 #[derive(Default)]
@@ -37,10 +34,8 @@ pub(super) struct Dashes {
     /// Where the vertices at each end start, and their first slots.
     starts: [Row; 2],
     heads: [[Row; 4]; 2],
-    /// Each line's first step that lights a pixel, and how many do.
-    spans: [Row; 2],
-    /// Each line's dot at every step.
-    dots: Pile<Slot>,
+    /// Where each line's dot would go at step 0. A line's dots follow one another, to keep the lines' order.
+    first_places: Row,
 }
 
 impl Dashes {
@@ -55,11 +50,12 @@ impl Dashes {
     ) {
         let (tag, draw) = ((draw as u32) << DRAW_SHIFT | IS_DOT, &recording.draws[draw]);
         let (class, format) = (&recording.classes[draw.class], recording.framebuffer.colors[0]);
-        let (all_lines, first_dot) = (std::mem::take(&mut self.lines), unbinned.primitives.len());
+        let all_lines = std::mem::take(&mut self.lines);
         for lines in all_lines.chunks(LANES) {
-            dispatch!(cpu, S => self.step::<S>(class, lines));
+            let count = dispatch!(cpu, S => self.step::<S>(class, lines));
             let steps = self.lit.len();
-            self.dots.reset((LANES + 1) * steps + SPARE);
+            // Lanes that light nothing write to the place after the last.
+            let (dots, tiles) = (unbinned.primitives.room(count + 1), unbinned.tiles.room(count + 1));
             for first in (0..steps).step_by(RUN) {
                 pixels.count = RUN.min(steps - first);
                 dispatch!(cpu, S => self.weigh::<S>(class, first..first + pixels.count));
@@ -69,26 +65,21 @@ impl Dashes {
                 pixels.shade(cpu, &*draw.program, &draw.reflection);
                 dispatch!(cpu, S => for (index, [x, y]) in self.places[first..][..pixels.count].iter().enumerate() {
                     let (left, top, color) = (x.int::<S>(), y.int::<S>(), &pixels.colors[0][index]);
-                    let place = Dot::pack(PixelBox { left, top, right: left + 1, bottom: top + 1 });
+                    let pixel = PixelBox { left, top, right: left + 1, bottom: top + 1 };
                     let color = format.encode(four!(|i| color[i].float::<S>()))[0];
-                    let words = [place, self.depths[index].int(), color, I32::splat(tag as i32)];
-                    scatter_slots(words, &mut self.dots.items_mut()[first + index..], steps);
+                    let places = I32::splat(count as i32)
+                        .replace(Mask::from_bits(self.lit[first + index]), self.first_places.int::<S>() + (first + index) as i32);
+                    let by_lane = transpose([Dot::pack(pixel), self.depths[index].int(), color, I32::splat(tag as i32)]);
+                    let (slots, range): ([[Slot; 4]; 4], _) = (four!(|i| bytemuck::cast(by_lane[i].row())), tile_range(pixel));
+                    four!(|quad| four!(|lane| {
+                        let place = places.lane(quad * 4 + lane) as usize;
+                        (dots[place], tiles[place]) = (slots[lane][quad], range.lane(quad * 4 + lane));
+                    }));
                 });
             }
-            // A line's dots follow one another, so that they keep the lines' order.
-            dispatch!(cpu, _S => for (lane, (&first, &count)) in self.spans[0].0.iter().zip(&self.spans[1].0).enumerate() {
-                let source = self.dots[lane * steps + first as usize..].as_chunks::<SPARE>().0;
-                let room = unbinned.primitives.room(steps.next_multiple_of(SPARE));
-                room.as_chunks_mut().0.iter_mut().zip(source).for_each(|(to, from)| *to = *from);
-                unbinned.primitives.advance(count as usize);
-            });
+            unbinned.advance(count);
         }
         self.lines = all_lines;
-        dispatch!(cpu, S => for dots in unbinned.primitives[first_dot..].chunks(LANES) {
-            let Dot { left, top, .. } = Dot::<S>::unpack(load_records(dots)[0]);
-            tile_range(PixelBox { left, top, right: left + 1, bottom: top + 1 }).store(unbinned.tiles.room(LANES));
-            unbinned.tiles.advance(dots.len());
-        });
     }
 
     #[inline(always)]
@@ -113,9 +104,9 @@ impl Dashes {
         }
     }
 
-    /// Lists each line's pixels along its major axis.
+    /// Lists each line's pixels along its major axis, and returns how many are lit.
     #[inline(always)]
-    fn step<S: Isa>(&mut self, class: &Class, lines: &[Slot]) {
+    fn step<S: Isa>(&mut self, class: &Class, lines: &[Slot]) -> usize {
         let ((heads, _), records) = (load_heads::<S>(class, &self.vertices, lines), load_records::<S>(lines));
         self.heads = [four!(|i| heads[0][i].row()), four!(|i| heads[1][i].row())];
         self.starts = [records[0].row(), records[1].row()];
@@ -158,7 +149,13 @@ impl Dashes {
             }
         }
         // The bounds are convex, so what is lit has no gaps.
-        self.spans = [(span_end - counts).row(), counts.row()];
+        let (mut total, counts, span_ends) = (0u32, counts.row(), span_end.row());
+        for (place, (count, end)) in self.first_places.0.iter_mut().zip(counts.0.into_iter().zip(span_ends.0))
+        {
+            total += count;
+            *place = total.wrapping_sub(end);
+        }
+        total as usize
     }
 
     /// Finds the weights and depths of some steps.

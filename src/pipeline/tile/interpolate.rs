@@ -30,7 +30,7 @@ pub(super) fn interpolate<const GROUPS: usize>(
         for (index, packet) in packets.iter().enumerate().take(RUN) {
             stages.run.active[index] =
                 if by_quads { first_of_quads(packet.pixels) * 15 } else { packet.pixels };
-            stages.run.front_facing[index] = !packet.back_facing;
+            stages.run.front_facing[index] = !packet.back_facing(job);
         }
     }
     let is_point = matches!(job.class.figure, Figure::Point { .. });
@@ -92,7 +92,7 @@ fn corner_slots<S: Isa, const GROUPS: usize>(
     packet: &Packet<GROUPS>,
     slot: usize,
 ) -> [[I32<S>; 4]; 3] {
-    let (vertices, [a, b, c]) = (job.vertices, &packet.corners);
+    let (vertices, [a, b, c]) = (job.vertices, packet.corners(job));
     let first = vertex_slot(vertices, a, slot);
     if GROUPS == 16 && matches!(job.class.figure, Figure::Point { .. }) {
         return [first; 3];

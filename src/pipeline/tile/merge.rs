@@ -115,7 +115,7 @@ fn settle<S: Isa, const GROUPS: usize>(
     index: usize,
     planes: &mut [Plane],
 ) {
-    let (class, samples) = (job.class, job.tile.samples());
+    let (class, samples, back_facing) = (job.class, job.tile.samples(), packet.back_facing(job));
     for (sample, live) in packet.samples.live[..samples].iter_mut().enumerate() {
         *live &= !run.discarded[index];
         if class.alpha_to_coverage {
@@ -129,8 +129,7 @@ fn settle<S: Isa, const GROUPS: usize>(
                 depths[index][sample].float()
             };
             let planes = (&mut planes[sample..], samples);
-            *live =
-                tests.apply(&packet.place, planes, depth, Mask::from_bits(*live), packet.back_facing).bits();
+            *live = tests.apply(&packet.place, planes, depth, Mask::from_bits(*live), back_facing).bits();
         }
     }
 }

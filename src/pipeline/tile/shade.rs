@@ -20,18 +20,41 @@ use crate::pipeline::primitive::BACK_FACING;
 use crate::shader::PixelRun;
 use crate::simd::{I32, Isa, LANES, RUN, Row, Slot, dispatch, four, gather, gather_pairs, gather_slots};
 
+/// Fragments with nothing left to show are dropped this many at a time, with no branch.
+const SIFTED: usize = 64;
+
 /// What a vector's lanes hold: the pixels of one block, four quads or sixteen single pixels.
 #[derive(Clone, Copy)]
 pub(super) struct Packet<const GROUPS: usize> {
     pub place: Place<GROUPS>,
-    /// Where each group's three vertices start.
-    pub corners: [[u32; GROUPS]; 3],
-    /// A block's primitive.
+    /// A block's primitive, which stands for the next two fields.
     pub primitive: u32,
-    pub back_facing: u16,
+    corners: [[u32; GROUPS]; 3],
+    back_facing: u16,
     pub samples: Samples,
     /// The lanes with a live sample.
     pub pixels: u16,
+}
+
+impl<const GROUPS: usize> Packet<GROUPS> {
+    /// Where each group's three vertices start.
+    #[inline(always)]
+    pub fn corners<'a>(&'a self, job: &Job<'a>) -> &'a [[u32; GROUPS]; 3] {
+        match GROUPS {
+            1 => {
+                job.primitives[self.primitive as usize].as_chunks().0.first_chunk().expect("a slot has three")
+            }
+            _ => &self.corners,
+        }
+    }
+
+    #[inline(always)]
+    pub fn back_facing(&self, job: &Job<'_>) -> u16 {
+        match GROUPS {
+            1 => ((job.primitives[self.primitive as usize][3] & BACK_FACING) as u16).wrapping_neg(),
+            _ => self.back_facing,
+        }
+    }
 }
 
 impl<const GROUPS: usize> Default for Packet<GROUPS> {
@@ -221,55 +244,62 @@ impl Shading {
                 piece_count = self.run_both(job, planes, std::mem::take(&mut blocks), piece_count, $empties)
             };
         }
-        for at in range {
-            let at = if order == Order::Veils { last - at } else { at };
-            let fragment = list[at];
-            let block = usize::from(fragment.block) % BLOCKS;
-            let live: u128 =
-                if MULTI { bytemuck::cast(job.fragments.samples[at].live) } else { fragment.pixels.into() };
-            if fragment.pixels == 0
-                || order != Order::Forwards && live & !self.stages.veils.hidden[block] == 0
-            {
-                continue;
-            }
-            if may_overlap && piece_count > 0 && self.waiting[block] & live != 0 {
-                run_both!(true);
-            }
-            let pieces = if by_quads { first_of_quads(fragment.pixels) } else { fragment.pixels };
-            if pieces.count_ones() >= enough {
-                let ([a, b, c, tag], packet) =
-                    (job.primitives[fragment.primitive as usize], &mut self.blocks[blocks % RUN]);
-                (packet.place, packet.corners, packet.pixels) =
-                    (Place::block(block), [[a], [b], [c]], fragment.pixels);
-                (packet.primitive, packet.back_facing) =
-                    (fragment.primitive, ((tag & BACK_FACING) as u16).wrapping_neg());
-                if MULTI {
-                    packet.samples = job.fragments.samples[at];
+        let live_at = |at: usize| -> u128 {
+            if MULTI { bytemuck::cast(job.fragments.samples[at].live) } else { list[at].pixels.into() }
+        };
+        let (mut shown, mut rest) = ([0; SIFTED], range);
+        while !rest.is_empty() {
+            let (some, mut count) = (rest.start..rest.end.min(rest.start + SIFTED), 0);
+            rest.start = some.end;
+            for at in some {
+                let at = if order == Order::Veils { last - at } else { at };
+                let hidden = if order == Order::Forwards {
+                    0
                 } else {
-                    packet.samples.live[0] = fragment.pixels;
+                    self.stages.veils.hidden[usize::from(list[at].block) % BLOCKS]
+                };
+                shown[count % SIFTED] = at as u32;
+                count += usize::from(live_at(at) & !hidden != 0);
+            }
+            for at in shown[..count].iter().map(|&at| at as usize) {
+                let (fragment, live) = (list[at], live_at(at));
+                let block = usize::from(fragment.block) % BLOCKS;
+                if may_overlap && piece_count > 0 && self.waiting[block] & live != 0 {
+                    run_both!(true);
                 }
-                blocks += 1;
-                if blocks == RUN {
-                    self.stages.run(job, &mut self.blocks, planes);
-                    blocks = 0;
-                }
-            } else {
-                let room = &mut self.pieces[piece_count..];
-                if pieces.count_ones() > 4 {
-                    (I32::<S>::lane_indices() + (at * LANES) as i32).store_compressed(pieces, room);
-                } else {
-                    let mut rest = u32::from(pieces);
-                    for piece in &mut room[..4] {
-                        (*piece, rest) =
-                            ((at * LANES) as u32 + rest.trailing_zeros(), rest & rest.wrapping_sub(1));
+                let pieces = if by_quads { first_of_quads(fragment.pixels) } else { fragment.pixels };
+                if pieces.count_ones() >= enough {
+                    let packet = &mut self.blocks[blocks % RUN];
+                    (packet.place, packet.primitive, packet.pixels) =
+                        (Place::block(block), fragment.primitive, fragment.pixels);
+                    if MULTI {
+                        packet.samples = job.fragments.samples[at];
+                    } else {
+                        packet.samples.live[0] = fragment.pixels;
                     }
-                }
-                piece_count += pieces.count_ones() as usize;
-                if may_overlap {
-                    self.waiting[block] |= live;
-                }
-                if piece_count >= capacity {
-                    run_both!(may_overlap);
+                    blocks += 1;
+                    if blocks == RUN {
+                        self.stages.run(job, &mut self.blocks, planes);
+                        blocks = 0;
+                    }
+                } else {
+                    let room = &mut self.pieces[piece_count..];
+                    if pieces.count_ones() > 4 {
+                        (I32::<S>::lane_indices() + (at * LANES) as i32).store_compressed(pieces, room);
+                    } else {
+                        let mut rest = u32::from(pieces);
+                        for piece in &mut room[..4] {
+                            (*piece, rest) =
+                                ((at * LANES) as u32 + rest.trailing_zeros(), rest & rest.wrapping_sub(1));
+                        }
+                    }
+                    piece_count += pieces.count_ones() as usize;
+                    if may_overlap {
+                        self.waiting[block] |= live;
+                    }
+                    if piece_count >= capacity {
+                        run_both!(may_overlap);
+                    }
                 }
             }
         }
