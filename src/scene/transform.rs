@@ -107,6 +107,7 @@ impl Transform {
     }
 
     /// The matrix from the object's space to its parent's.
+    #[inline]
     pub fn matrix(&self) -> DAffine3 {
         let (scale, position) = (self.scale.as_dvec3(), self.position.as_dvec3());
         let mut matrix = DAffine3::from_scale_rotation_translation(scale, self.unit_rotation(), position);

@@ -10,7 +10,7 @@ use fearless_simd::{prelude::*, u16x32};
 
 #[cfg(target_arch = "x86_64")]
 use super::SimdLevel;
-use super::{I32, Isa, Mask, Row, gather, leaf, set_bits};
+use super::{F32, I32, Isa, Mask, Row, four, gather, leaf, set_bits};
 
 /// Applies the widest of three two-operand intrinsics that the level has, register by register.
 #[cfg(target_arch = "x86_64")]
@@ -30,7 +30,7 @@ macro_rules! per_register {
                     }
                     _ => {
                         let (a, b): ([_; 4], [_; 4]) = (transmute(a), transmute(b));
-                        transmute(super::four!(|i| $sse(a[i], b[i])))
+                        transmute(four!(|i| $sse(a[i], b[i])))
                     }
                 }
             };
@@ -91,6 +91,32 @@ impl<S: Isa> I32<S> {
             let (low, high) = a.widening_mul(b);
             Self::of((low >> 16).narrow(high >> 16).bitcast())
         })
+    }
+
+    /// Rounds four values to bytes and packs them, the first lowest. They are held to 0..=255, and NaN gives 0.
+    #[inline(always)]
+    pub fn of_bytes(values: [F32<S>; 4]) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if S::CPU.level() == SimdLevel::Avx2 {
+            // SAFETY: the level is AVX2, and a `Row` is two of its registers.
+            return leaf!(unsafe {
+                let rows: [[__m256; 2]; 4] =
+                    transmute(four!(|i| F32::<S>::splat(255.0).min(values[i]).row()));
+                transmute::<[__m256i; 2], Row>([
+                    bytes_256(four!(|i| rows[i][0])),
+                    bytes_256(four!(|i| rows[i][1])),
+                ])
+                .int()
+            });
+        }
+        Self::portable_of_bytes(values)
+    }
+
+    #[inline(always)]
+    fn portable_of_bytes(values: [F32<S>; 4]) -> Self {
+        // Adding 2^23 rounds to an integer and leaves it in the low bits.
+        let [first, second, third, fourth] = four!(|i| (values[i].clamp(0.0, 255.0) + 8_388_608.0).bits());
+        first & 0xff | second << 8 | third << 16 | fourth << 24
     }
 
     /// A bit for each lane that is negative.
@@ -209,6 +235,17 @@ fn signs_256(register: __m256) -> u32 {
     bits
 }
 
+/// NaN converts to the least integer, and packing turns all that is negative to 0.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+#[inline]
+fn bytes_256(values: [__m256; 4]) -> __m256i {
+    let [a, b, c, d] = four!(|i| _mm256_cvtps_epi32(values[i]));
+    let order = _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+    let bytes = _mm256_packus_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+    _mm256_shuffle_epi8(bytes, _mm256_broadcastsi128_si256(order))
+}
+
 /// AVX2's permute, with its operands in AVX-512's order.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
@@ -258,6 +295,11 @@ mod tests {
                 let b = a * a;
                 assert_eq!(a.shuffle::<0x9c>(b).row(), a.portable_shuffle::<0x9c>(b).row());
                 assert_eq!(a.mul_high_halves(b).row(), a.portable_mul_high_halves(b).row());
+                let odd = [f32::NAN, f32::INFINITY, -1e30, -0.6, 0.5, 1.5, 254.5, 255.6].map(f32::to_bits);
+                let values = [I32::<S>::load(&[odd; 2].concat()).as_float(), a.as_float(), (b >> 22).to_float(), b.as_float()];
+                assert_eq!(I32::of_bytes(values).row(), I32::portable_of_bytes(values).row());
+                let negative = (0..16).map(|lane| u16::from(a.row().int_at(lane) < 0) << lane).sum();
+                assert_eq!([a.signs(), a.lt(0).bits()], [negative; 2]);
                 let picks = a.shr_unsigned(28);
                 assert_eq!(picks.look_up(&b.row()).row().0, picks.row().0.map(|i| b.row().0[i as usize]));
                 let mut packed = [0; 16];

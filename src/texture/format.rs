@@ -100,11 +100,11 @@ impl Format {
         let zero = I32::splat(0);
         let first = match self {
             Self::R8 => {
-                pack_bytes([color[0].saturate() * 255.0, zero.as_float(), zero.as_float(), F32::splat(255.0)])
+                I32::of_bytes([color[0] * 255.0, zero.as_float(), zero.as_float(), F32::splat(255.0)])
             }
-            Self::Rgba8 => pack_bytes(four!(|i| color[i].saturate() * 255.0)),
-            Self::Rgba8Srgb => pack_bytes(four!(|i| match i {
-                3 => color[i].saturate() * 255.0,
+            Self::Rgba8 => I32::of_bytes(four!(|i| color[i] * 255.0)),
+            Self::Rgba8Srgb => I32::of_bytes(four!(|i| match i {
+                3 => color[i] * 255.0,
                 _ => srgb::encode(color[i].saturate()),
             })),
             Self::R16Float => to_half(color[0]),
@@ -139,14 +139,6 @@ pub(crate) fn quantize_depth<S: Isa>(depth: F32<S>) -> F32<S> {
     (depth * 16_777_215.0).round() / 16_777_215.0
 }
 
-/// Rounds four values in 0..=255 and packs them, the first lowest.
-#[inline(always)]
-pub(crate) fn pack_bytes<S: Isa>(channels: [F32<S>; 4]) -> I32<S> {
-    // Adding 2^23 rounds to an integer and leaves it in the low bits.
-    let [red, green, blue, alpha] = four!(|i| (channels[i] + 8_388_608.0).bits());
-    red & 0xff | green << 8 | blue << 16 | alpha << 24
-}
-
 /// The bytes of each 16-bit half, lower then upper, as values that can be weighted and summed.
 /// With `SRGB` they are decoded, but the upper ones are returned raw as well, for alpha.
 #[inline(always)]
@@ -169,7 +161,7 @@ pub(crate) fn normalize<S: Isa, const SRGB: bool>(sums: [I32<S>; 4]) -> [F32<S>;
     })
 }
 
-/// The reverse of [`pack_bytes`].
+/// The reverse of [`I32::of_bytes`].
 #[inline(always)]
 pub(crate) fn unpack_bytes<S: Isa>(texels: I32<S>) -> [F32<S>; 4] {
     four!(|i| (texels.shr_unsigned(i as u32 * 8) & 255).to_float())

@@ -16,6 +16,8 @@ fn tolerances(name: &str, pixels: u64) -> [Tolerance; 2] {
         "camera" | "debug_views" | "materials" | "shadows" => (1200, 5),
         // It lets the level of detail be approximated too, which this scene shows in strong colours.
         "filters" => (3000, 35),
+        // A magnified texel's weight need only have 8 bits, and dark colours show one step of that.
+        "samplers" => (40, 1),
         _ => (15, 1),
     };
     [

@@ -89,3 +89,36 @@ fn blended_texels() {
         }
     }
 }
+
+/// A texture that is filtered often is laid out anew, and must forget that when it changes.
+#[test]
+fn busy_textures() {
+    let mut noise = Noise(5);
+    let mut texels = || (0..13 * 7).map(|_| noise.vec4(0.0, 1.0)).collect::<Vec<_>>();
+    let corners = [vec4(-1.0, -1.0, 0.0, 1.0), vec4(-4.0, 12.0, 0.0, 4.0), vec4(3.0, -1.0, 0.0, 1.0)];
+    let draw = |texture: &Texture, sampler| {
+        let (device, mut pixels) = (Device::new(), [0; 8 * 8 * 4]);
+        let mut pass =
+            device.pass(Attachments::new().color(Target::rgba8(&mut pixels, 8, 8), Load::Keep)).unwrap();
+        let colors = &[vec4(-0.6, -0.7, 0.0, 0.0), vec4(-0.2, 9.0, 0.0, 0.0), vec4(3.0, 0.1, 0.0, 0.0)];
+        pass.draw(
+            Strokes { positions: &corners, colors, texture: Some((texture, sampler)) },
+            Draw::vertices(0..3),
+        )
+        .unwrap();
+        pass.run().map(|()| pixels).unwrap()
+    };
+    for format in [Format::Rgba8, Format::Rgba8Srgb] {
+        for mode in [AddressMode::Wrap, AddressMode::Mirror, AddressMode::Clamp] {
+            let make =
+                |texels: &[Vec4]| Texture::from_colors(format, (13, 7), texels).unwrap().with_mips().unwrap();
+            let (sampler, mut busy, other) =
+                (Sampler::TRILINEAR.with_address(mode), make(&texels()), make(&texels()));
+            let first = draw(&busy, sampler);
+            assert!((0..40).all(|_| draw(&busy, sampler) == first), "{format:?}, {mode:?}");
+            busy.write(0, 0, &other.read(0, 0).unwrap()).unwrap();
+            busy.generate_mips().unwrap();
+            assert!(draw(&busy, sampler) == draw(&other, sampler) && draw(&busy, sampler) != first);
+        }
+    }
+}

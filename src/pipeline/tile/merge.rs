@@ -10,7 +10,7 @@ use crate::pipeline::class::Timing;
 use crate::pipeline::{Blend, TargetBlend};
 use crate::shader::PixelRun;
 use crate::simd::{F32, I32, Isa, Mask, RUN, Row, dispatch, four};
-use crate::texture::{Format, pack_bytes, unpack_bytes};
+use crate::texture::{Format, unpack_bytes};
 
 /// How one output reaches its target.
 #[derive(Clone, Copy, Debug)]
@@ -195,7 +195,7 @@ impl TargetMerge {
                     };
                     let color = inputs.blend(blend);
                     result = match is_plain {
-                        true => [pack_bytes(four!(|i| color[i].clamp(0.0, 255.0))); 4],
+                        true => [I32::of_bytes(color); 4],
                         false => format.encode(color),
                     };
                 }

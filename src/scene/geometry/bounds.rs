@@ -36,6 +36,7 @@ impl Bounds {
 
     /// The box around this one after a transform.
     #[must_use]
+    #[inline]
     pub fn transformed(self, matrix: DAffine3) -> Self {
         let (center, half) =
             (matrix.transform_point3(self.center()), matrix.matrix3.abs() * self.size() / 2.0);
