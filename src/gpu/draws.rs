@@ -233,7 +233,7 @@ impl Draws {
             return Ok(known.clone());
         }
         let constants =
-            wgpu::BufferBinding { buffer: constants, offset: 0, size: Some(bindings.constant_bytes.into()) };
+            wgpu::BufferBinding { buffer: constants, offset: 0, size: Some(bindings.constant_bytes) };
         let resources = [BindingResource::Buffer(constants)]
             .into_iter()
             .chain(

@@ -298,7 +298,7 @@ mod tests {
                 let odd = [f32::NAN, f32::INFINITY, -1e30, -0.6, 0.5, 1.5, 254.5, 255.6].map(f32::to_bits);
                 let values = [I32::<S>::load(&[odd; 2].concat()).as_float(), a.as_float(), (b >> 22).to_float(), b.as_float()];
                 assert_eq!(I32::of_bytes(values).row(), I32::portable_of_bytes(values).row());
-                let negative = (0..16).map(|lane| u16::from(a.row().int_at(lane) < 0) << lane).sum();
+                let negative: u16 = (0..16).map(|lane| u16::from(a.row().int_at(lane) < 0) << lane).sum();
                 assert_eq!([a.signs(), a.lt(0).bits()], [negative; 2]);
                 let picks = a.shr_unsigned(28);
                 assert_eq!(picks.look_up(&b.row()).row().0, picks.row().0.map(|i| b.row().0[i as usize]));

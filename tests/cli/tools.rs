@@ -58,3 +58,21 @@ fn bench_times_the_frame_that_render_draws() {
     );
     assert_eq!(decode(&desk.read("last.jpg")), desk.picture("brick.obj --format jpeg"));
 }
+
+#[test]
+fn the_thumbnailer_entry_runs() {
+    let (desk, entry) = (Desk::new(), include_str!("../../assets/rastrum.thumbnailer"));
+    let line = entry.lines().find_map(|line| line.strip_prefix("Exec=rastrum ")).unwrap();
+    desk.run(&line.replace("%s", "48").replace("%i", "brick.obj").replace("%o", "small")).assert_quiet();
+    let picture = crate::support::decode(&desk.read("small"));
+    assert!(picture.dimensions() == (48, 48) && crate::support::coverage(&picture) > 300);
+}
+
+#[test]
+fn completions_list_commands_and_options() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script =
+            String::from_utf8(Desk::new().run(&format!("completions {shell}")).assert_quiet()).unwrap();
+        assert!(script.contains("explain") && script.contains("turntable"), "{shell}");
+    }
+}

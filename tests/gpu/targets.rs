@@ -56,7 +56,9 @@ fn depth_and_stencil_go_there_and_back() {
         for (kept, drawn) in [(1, 1), (4, 4), (1, 4)] {
             agree((format, kept, drawn), |device| {
                 let texel = |at: u32| match (format, [0.25f32, 0.75][at as usize % 2]) {
-                    (Format::Depth24Stencil8, depth) => [(depth * 16_777_200.0) as u32 + 100 | at << 24, 0],
+                    (Format::Depth24Stencil8, depth) => {
+                        [((depth * 16_777_200.0) as u32 + 100) | (at << 24), 0]
+                    }
                     (_, depth) => [depth.to_bits(), at],
                 };
                 let bytes: Vec<u8> = (0..SIZE * SIZE)

@@ -116,7 +116,7 @@ fn busy_textures() {
                 (Sampler::TRILINEAR.with_address(mode), make(&texels()), make(&texels()));
             let first = draw(&busy, sampler);
             assert!((0..40).all(|_| draw(&busy, sampler) == first), "{format:?}, {mode:?}");
-            busy.write(0, 0, &other.read(0, 0).unwrap()).unwrap();
+            busy.write(0, [0; 3], [13, 7, 1], &other.read(0, 0).unwrap()).unwrap();
             busy.generate_mips().unwrap();
             assert!(draw(&busy, sampler) == draw(&other, sampler) && draw(&busy, sampler) != first);
         }

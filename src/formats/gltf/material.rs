@@ -85,9 +85,11 @@ impl File<'_> {
         let plain = Surface { color: CLAY.extend(1.0), roughness: 0.55, ..Surface::default() };
         let mut materials = HashMap::from([(None, Arc::new(plain.into()))]);
         for index in listed {
-            let material = self
-                .material(&self.document.materials[index], &textures)
-                .at(|| format!("materials[{index}]"))?;
+            let place = || format!("materials[{index}]");
+            let mut material = self.material(&self.document.materials[index], &textures).at(place)?;
+            if material.name.is_empty() {
+                material.name = place();
+            }
             materials.insert(Some(index), Arc::new(material));
         }
         Ok(materials)

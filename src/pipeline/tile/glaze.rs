@@ -106,7 +106,7 @@ mod tests {
     #[test]
     fn bytes_and_floats_agree_and_blend_within_tolerance() {
         dispatch!(Cpu::best(), S => for (alpha, over) in (0..256).flat_map(|alpha| (0..256).map(move |over| (alpha, over))) {
-            let (texel, under) = (I32::<S>::splat(alpha << 24 | over * 0x01_0101), I32::lane_indices() * 0x1111_1111);
+            let (texel, under) = (I32::<S>::splat((alpha << 24) | (over * 0x01_0101)), I32::lane_indices() * 0x1111_1111);
             let floats = Format::Rgba8.decode([texel; 4]).map(F32::row);
             assert_eq!(Glaze::of_bytes(texel).rows(), Glaze::<S>::of_floats(&floats).rows());
             let result = Glaze::of_bytes(texel).over(under, Format::Rgba8).row();

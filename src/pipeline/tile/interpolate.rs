@@ -54,10 +54,12 @@ pub(super) fn interpolate<const GROUPS: usize>(
     }
 }
 
-/// The stretches between the set bits.
+/// The stretches between the set bits. Only blocks can share one.
 #[inline(always)]
-fn stretches(starts: u32) -> impl Iterator<Item = std::ops::Range<usize>> {
-    set_bits(starts).zip(set_bits(starts & (starts - 1))).map(|(start, end)| start..end)
+fn stretches<const GROUPS: usize>(starts: u32) -> impl Iterator<Item = std::ops::Range<usize>> {
+    set_bits(starts)
+        .zip(set_bits(starts & (starts - 1)))
+        .map(|(start, end)| start..if GROUPS > 1 { start + 1 } else { end })
 }
 
 /// One slot of one corner's vertex, for each lane.
@@ -134,11 +136,11 @@ fn weigh<S: Isa, const GROUPS: usize>(
     starts: u32,
     stages: &mut Stages,
 ) {
-    for stretch in stretches(starts) {
+    for stretch in stretches::<GROUPS>(starts) {
         let (shares, is_level) = plain_shares::<S, GROUPS>(job, &packets[stretch.start]);
         let (some_level, all_level) = (is_level.any(), is_level.all());
-        for index in stretch.start..if GROUPS > 1 { stretch.start + 1 } else { stretch.end } {
-            let shares = shares.at(packets[index].place.float_coordinates());
+        for (index, packet) in stretch.clone().zip(&packets[stretch]) {
+            let shares = shares.at(packet.place.float_coordinates());
             stages.weights[0][index % RUN] = if all_level {
                 [shares[1].row(), shares[2].row()]
             } else {
@@ -159,7 +161,7 @@ fn weigh_every_way<S: Isa, const GROUPS: usize>(
     stages: &mut Stages,
 ) {
     let shader = &job.draw.reflection;
-    for stretch in stretches(starts) {
+    for stretch in stretches::<GROUPS>(starts) {
         let heads = corner_slots::<S, GROUPS>(job, &packets[stretch.start], 0);
         let [first, second, third] = [heads[0][3].as_float(), heads[1][3].as_float(), heads[2][3].as_float()];
         let shares = Shares::new(&Corners::of(&heads), job.class.figure, job.tile.origin());
@@ -196,7 +198,7 @@ fn mix<S: Isa, const GROUPS: usize, const PLAIN: bool>(
 ) {
     let layout = &job.draw.reflection.varyings;
     let words = layout.words.min(MAX_VARYINGS);
-    for stretch in stretches(starts) {
+    for stretch in stretches::<GROUPS>(starts) {
         for slot in 0..words.div_ceil(4) {
             let slots = corner_slots::<S, GROUPS>(job, &packets[stretch.start], slot + 1);
             four!(|i| {
@@ -206,7 +208,7 @@ fn mix<S: Isa, const GROUPS: usize, const PLAIN: bool>(
                     let rises = [slots[1][i].as_float() - first, slots[2][i].as_float() - first];
                     let way = (layout.centroid >> word & 1) + (layout.no_perspective >> word & 1) * 2;
                     let weights = &stages.weights[if PLAIN { 0 } else { way as usize }];
-                    for index in stretch.start..if GROUPS > 1 { stretch.start + 1 } else { stretch.end } {
+                    for index in stretch.clone() {
                         let [second, third] = &weights[index % RUN];
                         stages.run.varyings[index % RUN * words + word] =
                             match !PLAIN && flat >> word & 1 == 1 {
@@ -229,8 +231,7 @@ fn mix_pair<S: Isa, const GROUPS: usize>(
     starts: u32,
     stages: &mut Stages,
 ) {
-    for stretch in stretches(starts) {
-        let stretch = stretch.start..if GROUPS > 1 { stretch.start + 1 } else { stretch.end };
+    for stretch in stretches::<GROUPS>(starts) {
         let (shares, is_level) = plain_shares::<S, GROUPS>(job, &packets[stretch.start]);
         let slots = corner_slots::<S, GROUPS>(job, &packets[stretch.start], 1);
         let [u, v, ..] = four!(|i| {
@@ -266,7 +267,7 @@ fn place_in_depth<S: Isa, const GROUPS: usize>(
     stages: &mut Stages,
 ) {
     let [left, top] = job.tile.origin();
-    for stretch in stretches(starts) {
+    for stretch in stretches::<GROUPS>(starts) {
         let heads = corner_slots::<S, GROUPS>(job, &packets[stretch.start], 0);
         let corners = Corners::of(&heads);
         let (plane, offset) = (
