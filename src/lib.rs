@@ -41,9 +41,14 @@ pub use texture::{
 pub mod prelude {
     pub use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 
-    pub use crate::pipeline::*;
-    pub use crate::shader::*;
-    pub use crate::{AddressMode, Compare, Filter, Format, Sampler, Shape, Texture, repeat, shader, when};
+    pub use crate::{
+        AddressMode, Attachments, Blend, BlendEquation, BlendFactor, BlendOp, BlendState, Bool, Buffer, Call,
+        Cause, Centroid, Compare, CullMode, DepthStencilState, Device, Draw, Element, Fate, FillMode, Filter,
+        Flat, Float, Float2, Float3, Float3x3, Float4, Float4x4, Format, IndexBuffer, Int, Lanes, Load,
+        NoPerspective, Output, PackedColor, Pass, Pixel, RasterizerState, Rect, Sampler, Shader, Shape,
+        Source, Stage, State, StencilFace, StencilOp, Target, TargetBlend, Texture, Topology, Value, Vertex,
+        Viewport, WriteMask, float2, float3, float4, repeat, shader, when,
+    };
 }
 
 /// The code in the manual is compiled and run with the doctests.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use wgpu::{LoadOp, Operations, StoreOp};
 
-use super::context::Context;
-use super::textures::{GpuTexture, Part};
+use super::context::{Context, lacks};
+use super::textures::{self, GpuTexture, Part};
 use super::transfer;
 use crate::error::Result;
 use crate::pipeline::{Attachment, Framebuffer, Memory};
@@ -103,11 +103,22 @@ impl Prepared {
             if let Some(drawn) = home.clone().filter(|home| home.texture.shape.samples == samples) {
                 return Ok(Pair { drawn, resolved: None, format });
             }
+            if home.as_ref().is_some_and(|home| home.depth_slice().is_some()) {
+                return lacks("MSAA on a slice of a volume");
+            }
             let drawn = scratch.take(context, format, Shape::multisampled(width, height, samples))?;
             if let Some(home) = home.as_ref().filter(|_| keeps) {
                 transfer::copy(context, encoder, home, &drawn)?;
             }
-            Ok(Pair { drawn, resolved: home, format })
+            let pair = Pair { drawn, resolved: home, format };
+            let abilities = || context.adapter.get_texture_format_features(textures::format(format)).flags;
+            if pair.resolved.is_some()
+                && pair.is_averaged()
+                && !abilities().contains(wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE)
+            {
+                return lacks(format!("resolving MSAA with the format {format:?}"));
+            }
+            Ok(pair)
         };
         attachments.iter().map(prepare).collect::<Result<_>>().map(Self)
     }

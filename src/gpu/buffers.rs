@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::shader::registry;
 
 const READABLE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::INDEX).union(BufferUsages::COPY_DST);
-/// A lease keeps the copies of this many different slices.
+/// A lease keeps the copies of this many different slices. Any more go into the pass's own buffer.
 const MOST_COPIES: usize = 64;
 /// An array that a shader makes may have the address of an earlier one, so their bytes are compared.
 /// Nothing larger than this can be made for every sixteen vertices.
@@ -115,10 +115,11 @@ impl Streams {
             if let Some((range, buffer)) = copies.iter().filter_map(|copy| copy.downcast_ref()).find(holds) {
                 return Ok((Some(buffer.clone()), (start - range.start + part.start) as u64));
             }
-            let buffer = GpuBuffer::filled(&self.context, all)?;
-            copies.truncate(MOST_COPIES - 1);
-            copies.insert(0, Box::new((start..start + all.len(), buffer.clone())));
-            return Ok((Some(buffer), part.start as u64));
+            if copies.len() < MOST_COPIES {
+                let buffer = GpuBuffer::filled(&self.context, all)?;
+                copies.push(Box::new((start..start + all.len(), buffer.clone())));
+                return Ok((Some(buffer), part.start as u64));
+            }
         }
         let bytes = &all[part];
         let key = (bytes.as_ptr().addr(), bytes.len());

@@ -247,12 +247,12 @@ impl Draws {
     }
 }
 
-fn check_filter(context: &Context, class: trace::Class, format: Format) -> Result<()> {
+fn check_filter(context: &Context, class: trace::SampleType, format: Format) -> Result<()> {
     match (class, format) {
-        (trace::Class::Filtered, _) if format.is_depth() => {
+        (trace::SampleType::Filtered, _) if format.is_depth() => {
             lacks("linear filtering of depths, other than in `sample_compare`")
         }
-        (trace::Class::Filtered, Format::R32Float | Format::Rgba32Float) => {
+        (trace::SampleType::Filtered, Format::R32Float | Format::Rgba32Float) => {
             context.require(Features::FLOAT32_FILTERABLE, "linear filtering of 32-bit floats")
         }
         _ => Ok(()),

@@ -19,7 +19,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use self::attachments::{Prepared, Scratch};
-use self::context::{Context, lock};
+use self::context::{Context, lacks, lock};
 use self::draws::Draws;
 use crate::error::Result;
 use crate::pipeline::{Attachment, Backend, Recording};
@@ -76,6 +76,14 @@ impl Device {
 
 impl Backend for Gpu {
     fn run(&self, recording: &Recording<'_>, attachments: &mut [Attachment<'_>]) -> Result<()> {
+        let largest = self.context.device.limits().max_texture_dimension_2d;
+        if recording
+            .classes
+            .iter()
+            .any(|class| class.viewport.width.max(class.viewport.height) > largest as f32)
+        {
+            return lacks(format!("a viewport of over {largest} pixels on a side"));
+        }
         let bias_scale = match self.bias_scale.get() {
             _ if !bias::needs_scale(recording) => 1.0,
             Some(&known) => known,

@@ -11,7 +11,7 @@ use super::state::PipelineState;
 use super::textures::view_dimension;
 use super::wgsl::{self, Interface};
 use crate::error::Result;
-use crate::shader::trace::{Class, Step, Steps};
+use crate::shader::trace::{SampleType, Step, Steps};
 use crate::shader::{Layout, Reflection};
 
 /// A pipeline, and what its bind groups hold: the constants, then buffers, textures and samplers.
@@ -80,19 +80,19 @@ fn compile(
         (0..interface.buffers).map(|_| buffer(BufferBindingType::Storage { read_only: true }, false));
     let textures = interface.textures.iter().map(|binding| BindingType::Texture {
         sample_type: match binding.class {
-            Class::Filtered | Class::Unfiltered => {
-                TextureSampleType::Float { filterable: binding.class == Class::Filtered }
+            SampleType::Filtered | SampleType::Unfiltered => {
+                TextureSampleType::Float { filterable: binding.class == SampleType::Filtered }
             }
-            Class::Integers => TextureSampleType::Uint,
-            Class::Compared => TextureSampleType::Depth,
+            SampleType::Integers => TextureSampleType::Uint,
+            SampleType::Compared => TextureSampleType::Depth,
         },
         view_dimension: view_dimension(binding.dimension),
         multisampled: binding.is_multisampled,
     });
     let samplers = interface.samplers.iter().map(|class| {
         BindingType::Sampler(match class {
-            Class::Compared => SamplerBindingType::Comparison,
-            Class::Filtered => SamplerBindingType::Filtering,
+            SampleType::Compared => SamplerBindingType::Comparison,
+            SampleType::Filtered => SamplerBindingType::Filtering,
             _ => SamplerBindingType::NonFiltering,
         })
     });

@@ -5,7 +5,7 @@ use wgpu::Features;
 
 use super::context::{Context, lacks};
 use super::textures;
-use super::wgsl::{Expansion, Shape, Variant};
+use super::wgsl::{Expansion, Outline, Variant};
 use crate::error::Result;
 use crate::pipeline::{Class, Framebuffer, IndexSlice, Recorded};
 use crate::{
@@ -83,10 +83,10 @@ fn expansion(class: &Class, draw: &Recorded<'_>, framebuffer: &Framebuffer) -> R
     let shape = match corners {
         1 if rasterizer.point_size == 1.0 && framebuffer.samples == 1 => return Ok(None),
         3 if rasterizer.fill_mode == FillMode::Solid => return Ok(None),
-        1 => Shape::Square,
-        _ if rasterizer.multisample_enable => Shape::WideLine,
+        1 => Outline::Square,
+        _ if rasterizer.multisample_enable => Outline::WideLine,
         _ if framebuffer.samples > 1 => return lacks("aliased lines with MSAA: set `multisample_enable`"),
-        _ => Shape::ThinLine,
+        _ => Outline::ThinLine,
     };
     Ok(Some(Expansion {
         shape,
@@ -179,6 +179,12 @@ impl PipelineState {
         }
         if is_dual_source {
             context.require(Features::DUAL_SOURCE_BLENDING, "blending with a second source")?;
+        }
+        // wgpu passes no sample mask on to Metal.
+        if state.blend.sample_mask.trailing_ones() < samples
+            && context.adapter.get_info().backend == wgpu::Backend::Metal
+        {
+            return lacks("a sample mask");
         }
         // The shader turns alpha into coverage, since GPUs dither it in ways of their own.
         let multisample = wgpu::MultisampleState {

@@ -8,10 +8,10 @@ use std::collections::hash_map::Entry;
 
 use wgpu::{BindingResource, TextureAspect};
 
-use super::context::{Context, lacks, lock};
+use super::context::{Context, lock};
 use super::textures::{self, GpuTexture, Part};
+use crate::Format;
 use crate::error::Result;
-use crate::{Dimension, Format};
 
 pub(super) const HEADER_WORDS: usize = 2;
 
@@ -84,9 +84,6 @@ pub(super) fn pack(
     layer: u32,
 ) -> Result<wgpu::Buffer> {
     let (format, shape, mut transfers) = (plain(texture.format), texture.shape, lock(&context.transfers));
-    if shape.dimension == Dimension::Volume {
-        return lacks("MSAA on a slice of a volume");
-    }
     let pipeline = match transfers.packers.entry((format, shape.samples)) {
         Entry::Occupied(known) => known.into_mut(),
         Entry::Vacant(room) => room.insert(context.checked(|| Ok(packer(context, format, shape.samples)))?),

@@ -249,7 +249,7 @@ impl Bias {
     #[inline(always)]
     pub fn of<S: Isa>(self, plane: &DepthPlane<S>) -> F32<S> {
         let step = if self.is_fixed_point {
-            F32::splat(1.0 / 16_777_215.0)
+            F32::splat(1.0 / crate::texture::DEPTH_STEPS)
         } else {
             (plane.least.abs().max(plane.greatest.abs()).bits() & 0x7f80_0000).as_float() * f32::EPSILON
         };

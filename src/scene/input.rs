@@ -21,7 +21,7 @@ pub(crate) use with_keys;
 
 macro_rules! declare_keys {
     ($($key:ident)*) => {
-        /// A key on the keyboard.
+        /// A key on the keyboard. A window on Windows never reports the Alt keys.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         #[allow(missing_docs, reason = "each is named after its key")]
@@ -39,7 +39,7 @@ pub enum Button {
     Key(Key),
     /// The left mouse button.
     Left,
-    /// The middle mouse button.
+    /// The middle mouse button. A window on macOS never reports it.
     Middle,
     /// The right mouse button.
     Right,
@@ -144,7 +144,8 @@ impl Input {
         if self.was_down(button) && !self.tapped(button) { self.motion } else { Vec2::ZERO }
     }
 
-    /// Notches that the wheel has turned away from the user since the last frame.
+    /// Notches that the wheel has turned away from the user since the last frame. On Windows and macOS
+    /// a window reports only each frame's last turn.
     pub fn wheel(&self) -> f32 {
         self.wheel
     }

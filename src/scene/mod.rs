@@ -27,7 +27,9 @@ pub use input::{Button, Event, Input, Key};
 pub use light::{Light, LightKind};
 pub use material::{Effect, Item, Map, Material, MaterialPass, Paint, Surface};
 pub use object::{Lod, Object, Part};
-pub use render::{DataMaps, Environment, FrameCounts, Look, Panorama, Recorded, Renderer, Shading, ToneMap};
+pub use render::{
+    DataMaps, Environment, FrameCounts, Look, Panorama, RecordedFrame, Renderer, Shading, ToneMap,
+};
 pub use script::{Context, Script};
 pub use sprite::{Sprite, Sprites};
 pub use transform::{Transform, rotation_about};

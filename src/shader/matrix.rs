@@ -99,6 +99,12 @@ matrix!(
 
 impl<L: Lanes> Float4x4<L> {
     /// The upper left 3x3, which turns and scales directions.
+    ///
+    /// ```
+    /// # use rastrum::{Plain, prelude::*};
+    /// let matrix = Float4x4::<Plain>::splat(Mat4::from_translation(Vec3::X) * Mat4::from_scale(Vec3::splat(2.0)));
+    /// assert_eq!((matrix.linear_part() * Float3::splat(Vec3::Y)).get(), Vec3::Y * 2.0);
+    /// ```
     #[inline(always)]
     pub fn linear_part(self) -> Float3x3<L> {
         Float3x3 { x_axis: self.x_axis.xyz(), y_axis: self.y_axis.xyz(), z_axis: self.z_axis.xyz() }

@@ -4,11 +4,10 @@
 
 use glam::Vec4;
 
+use super::format::DEPTH_STEPS;
 use super::{Format, Shape, Texture};
 use crate::error::{Error, Result, within};
 use crate::simd::{Baseline, Cpu, F32, I32, LANES, Row, dispatch, four};
-
-const DEPTH_STEPS: f32 = 16_777_215.0;
 
 /// The stored words of one texel in its byte form.
 fn import(format: Format, bytes: &[u8]) -> [u32; 4] {

@@ -8,9 +8,17 @@ use crate::simd::{Cpu, dispatch};
 
 impl Texture {
     /// A texture with a full mip chain. `format` says what the picture's numbers mean: use
-    /// `Rgba8Srgb` for colours, and `Rgba8`, `R8` or `Rgba32Float` for data.
+    /// `Rgba8Srgb` for colours, and `Rgba8`, `R8` or `Rgba32Float` for data. A picture of floats is linear.
     pub fn from_image(format: Format, image: impl Into<DynamicImage>) -> Result<Self> {
-        let image = image.into();
+        let mut image = image.into();
+        if format == Format::Rgba8Srgb
+            && matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_))
+        {
+            let mut floats = image.into_rgba32f();
+            let colors = floats.pixels_mut().flat_map(|pixel| &mut pixel.0[..3]);
+            colors.for_each(|value| *value = crate::linear_to_srgb(value.clamp(0.0, 1.0)));
+            image = floats.into();
+        }
         let size = (image.width(), image.height());
         if let (Format::Rgba8 | Format::Rgba8Srgb, DynamicImage::ImageRgb8(picture)) = (format, &image) {
             let texture = Self::from_rgb(format, picture)?;

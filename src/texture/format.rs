@@ -33,6 +33,9 @@ pub enum Format {
     Depth32FloatStencil8,
 }
 
+/// What stands for 1 in a 24-bit depth.
+pub(crate) const DEPTH_STEPS: f32 = 16_777_215.0;
+
 /// What the weights of an 8-bit filter add up to. With it, one multiplication turns the sum into
 /// the correctly rounded `byte / 255`, which no power of two allows.
 pub(crate) const WEIGHT_SUM: i32 = 3 << 13;
@@ -136,7 +139,7 @@ impl Format {
 /// Rounds a depth in 0..=1 to 24 bits.
 #[inline(always)]
 pub(crate) fn quantize_depth<S: Isa>(depth: F32<S>) -> F32<S> {
-    (depth * 16_777_215.0).round() / 16_777_215.0
+    (depth * DEPTH_STEPS).round() / DEPTH_STEPS
 }
 
 /// The bytes of each 16-bit half, lower then upper, as values that can be weighted and summed.

@@ -29,7 +29,7 @@ pub use shape::{Dimension, MAX_LAYERS, MAX_SIZE, Shape};
 pub use storage::Texture;
 
 pub(crate) use compare::RangeTest;
-pub(crate) use format::{WEIGHT_SUM, normalize, quantize_depth, unpack_bytes};
+pub(crate) use format::{DEPTH_STEPS, WEIGHT_SUM, normalize, quantize_depth, unpack_bytes};
 pub use lookup::{Detail, Lookup};
 pub(crate) use packed::{TapList, weigh_pairs};
 pub(crate) use storage::Level;

@@ -182,3 +182,12 @@ fn what_cannot_be_drawn_is_named_and_changes_nothing() {
     assert!(matches!(pass.run(), Err(Error::GpuLacks(what)) if what.contains("multisample_enable")));
     assert_eq!(target.to_bytes().unwrap(), [7]);
 }
+
+#[test]
+fn msaa_into_a_volume_is_named() {
+    let (device, mut volume) = (gpu(), Texture::new(Format::Rgba8, Shape::volume(4, 4, 4)).unwrap());
+    for load in [Load::Keep, Load::Clear(RED)] {
+        let pass = device.pass(Attachments::new().color(Target::part(&mut volume, 0, 2), load).samples(4));
+        assert!(matches!(pass.unwrap().run(), Err(Error::GpuLacks(what)) if what.contains("volume")));
+    }
+}

@@ -1,8 +1,8 @@
 //! A pixel's history, a pass's statistics, and its timings.
 
 use proptest::prelude::any;
-use rastrum::Call as _;
 use rastrum::prelude::*;
+use rastrum::{Call as _, Statistics, Touch};
 
 use crate::support::strategies::{Recipe, scene};
 use crate::support::{Call, Noise, Scene, WHOLE_SCREEN, check};
@@ -190,4 +190,13 @@ fn a_timed_pass_draws_and_charges_each_stage() {
             && stages.iter().sum::<std::time::Duration>() <= timings.total
     );
     assert_eq!(targets[0].to_colors().unwrap(), [Vec4::ONE; 64]);
+}
+
+#[test]
+fn restarts_are_not_counted_as_primitives() {
+    let mut call = cover(0.5, Vec4::ONE, |_| {});
+    (call.topology, call.range) = (Topology::TriangleStrip, 0..7);
+    call.indices = Some(vec![0, 1, 2, crate::support::RESTART, 0, 1, 2]);
+    let history = with_pass(vec![call], |mut pass| pass.history([3, 3]).unwrap());
+    assert_eq!(Vec::from_iter(history.touches.iter().map(|touch| touch.primitive)), [0, 1]);
 }

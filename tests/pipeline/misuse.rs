@@ -1,6 +1,7 @@
 //! Misuse is refused with a typed error that names the value at fault.
 
 use rastrum::Error;
+use rastrum::MAX_VARYINGS;
 use rastrum::prelude::*;
 
 use crate::support::{Call, Instruction, Query, RESTART, WHOLE_SCREEN, look_up};

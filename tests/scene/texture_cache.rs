@@ -18,3 +18,12 @@ fn a_file_is_decoded_once_for_each_format_until_it_is_trimmed() {
     assert!(Arc::ptr_eq(&held, &cache.load(folder.path().join("./a.png")).unwrap()));
     assert_eq!(cache.load_as(&path, Format::Rgba8).unwrap().width(), 8);
 }
+
+#[test]
+fn an_hdr_file_keeps_its_brightness() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("grey.hdr");
+    image::Rgb32FImage::from_pixel(2, 2, [0.5, 0.125, 4.0].into()).save(&path).unwrap();
+    let color = TextureCache::new().load(&path).unwrap().to_colors().unwrap()[0];
+    assert!(color.abs_diff_eq([0.5, 0.125, 1.0, 1.0].into(), 0.005), "{color}");
+}

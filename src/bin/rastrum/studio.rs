@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 use image::RgbaImage;
 use rastrum::formats::{ColorSpace, Model};
-use rastrum::scene::{Environment, FrameCounts, Recorded, Renderer, Scene, View};
+use rastrum::scene::{Environment, FrameCounts, RecordedFrame, Renderer, Scene, View};
 use rastrum::{Pass, Target, unpremultiply};
 
 use crate::args::{LoadArgs, MachineArgs};
@@ -70,7 +70,7 @@ impl Studio {
         &mut self,
         scene: &Scene,
         view: &View,
-        finish: impl FnOnce(Pass<'_>, &Recorded<'_>) -> rastrum::Result<T>,
+        finish: impl FnOnce(Pass<'_>, &RecordedFrame<'_>) -> rastrum::Result<T>,
     ) -> Result<T> {
         let is_srgb = self.is_srgb();
         Ok(self.renderer.record(scene, view, Target::from(&mut self.picture).srgb(is_srgb), finish)?)

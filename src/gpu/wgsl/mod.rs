@@ -23,7 +23,7 @@ pub(super) struct Variant {
 /// How points, lines or a wireframe's edges become quads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Expansion {
-    pub shape: Shape,
+    pub shape: Outline,
     pub corners: usize,
     /// The buffer with a plain list of 32-bit indices, if there is one.
     pub index_buffer: Option<u32>,
@@ -34,7 +34,7 @@ pub(super) struct Expansion {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Shape {
+pub(super) enum Outline {
     Square,
     ThinLine,
     WideLine,
@@ -90,7 +90,7 @@ pub(super) struct Interface {
     pub buffers: u32,
     pub textures: Vec<Binding>,
     /// The class of the textures that each reads.
-    pub samplers: Vec<trace::Class>,
+    pub samplers: Vec<trace::SampleType>,
 }
 
 impl Interface {
@@ -132,15 +132,17 @@ impl Interface {
                 Dimension::Cube => "cube",
             };
             match (binding.number, binding.class) {
-                (number, trace::Class::Compared) => format!("var texture{number}: texture_depth_{shape}"),
-                (number, trace::Class::Integers) => format!("var texture{number}: texture_{shape}<u32>"),
+                (number, trace::SampleType::Compared) => {
+                    format!("var texture{number}: texture_depth_{shape}")
+                }
+                (number, trace::SampleType::Integers) => format!("var texture{number}: texture_{shape}<u32>"),
                 (number, _) => format!("var texture{number}: texture_{shape}<f32>"),
             }
         });
         let samplers = self.samplers.iter().enumerate().map(|(number, class)| {
             format!(
                 "var sampler{number}: sampler{}",
-                if *class == trace::Class::Compared { "_comparison" } else { "" }
+                if *class == trace::SampleType::Compared { "_comparison" } else { "" }
             )
         });
         let all = (1..).zip(buffers.chain(textures).chain(samplers));
@@ -230,7 +232,7 @@ fn between(first: Vertex, a: Vertex, b: Vertex, t: f32) -> Vertex {{
     return Vertex(position{});
 }}
 {}",
-        shape == Shape::ThinLine,
+        shape == Outline::ThinLine,
         cull_mode == CullMode::Front,
         cull_mode == CullMode::Back,
         fields.iter().enumerate().map(between).collect::<String>(),

@@ -2,7 +2,7 @@
 
 use super::Field;
 use crate::Dimension;
-use crate::shader::trace::{Action, Class, NONE, Step};
+use crate::shader::trace::{Action, NONE, SampleType, Step};
 use crate::shader::{Kind, Op};
 use crate::texture::Detail;
 
@@ -112,7 +112,7 @@ fn text(step: &Step, fields: &[Field]) -> String {
             let part =
                 if matches!(texture.dimension, Dimension::Flat | Dimension::Array) { ".xy" } else { "" };
             match detail {
-                _ if texture.class == Class::Compared => {
+                _ if texture.class == SampleType::Compared => {
                     format!("vec4(textureSampleCompareLevel({start}, {b}))")
                 }
                 Detail::Implicit => format!("textureSample({start})"),

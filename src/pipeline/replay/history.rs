@@ -151,8 +151,13 @@ impl<'a> Replay<'a> {
             }
             None => Seen { passed: 0, ..if real.covered != 0 { real } else { permitted } },
         };
-        let (instance, primitive) =
-            (piece.instances.start, (piece.positions.start - draw.range.start) / draw.topology.step());
+        let (instance, before_it) = (piece.instances.start, draw.range.start..piece.positions.start);
+        let mut primitive = before_it.len() / draw.topology.step();
+        if !draw.restarts.is_empty() {
+            let mut corners = 0;
+            draw.for_each_corner(before_it, |_| corners += 1);
+            primitive = corners / draw.topology.corners();
+        }
         let label = draw.label.into();
         Ok(Some(Touch {
             draw: index,

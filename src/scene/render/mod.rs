@@ -48,7 +48,7 @@ pub struct FrameCounts {
 }
 
 /// What a frame's pass holds. Each draw's label is its material's name.
-pub struct Recorded<'a> {
+pub struct RecordedFrame<'a> {
     /// What was submitted.
     pub counts: FrameCounts,
     scene: &'a Scene,
@@ -57,7 +57,7 @@ pub struct Recorded<'a> {
     draws: Vec<Range<usize>>,
 }
 
-impl Recorded<'_> {
+impl RecordedFrame<'_> {
     /// The object that an instance of a draw shows. Sprites and the overlay have none.
     pub fn object(&self, draw: usize, instance: u32) -> Option<ObjectId> {
         let entries = self.draws.get(draw)?;
@@ -110,7 +110,7 @@ impl Renderer {
         scene: &Scene,
         view: &View,
         target: impl Into<Target<'t>>,
-        finish: impl FnOnce(Pass<'_>, &Recorded<'_>) -> Result<T>,
+        finish: impl FnOnce(Pass<'_>, &RecordedFrame<'_>) -> Result<T>,
     ) -> Result<T> {
         let target = target.into();
         let eye = eye_of(view, target.size().ok_or(Error::NoAttachments)?)?;
@@ -141,7 +141,7 @@ impl Renderer {
         let (counts, draws) = recorder.record(&mut pass)?;
         self.sprites.draw_through(&mut pass, eye.lens.matrix().as_mat4())?;
         scene.overlay.draw(&mut pass)?;
-        finish(pass, &Recorded { counts, scene, list: &list, draws })
+        finish(pass, &RecordedFrame { counts, scene, list: &list, draws })
     }
 
     /// The scene as an sRGB picture with straight alpha.

@@ -7,7 +7,7 @@ mod steps;
 mod textures;
 
 pub(crate) use steps::{Action, NONE, Node, Step, Steps};
-pub(crate) use textures::{Binding, Class};
+pub(crate) use textures::{Binding, SampleType};
 
 use std::cell::RefCell;
 use std::mem;

@@ -14,18 +14,18 @@ pub(crate) struct Binding {
     pub number: u32,
     pub dimension: Dimension,
     pub is_multisampled: bool,
-    pub class: Class,
+    pub class: SampleType,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Class {
+pub(crate) enum SampleType {
     Filtered,
     Unfiltered,
     Integers,
     Compared,
 }
 
-fn bind(texture: &Texture, dimension: Dimension, class: Class) -> Binding {
+fn bind(texture: &Texture, dimension: Dimension, class: SampleType) -> Binding {
     let is_multisampled = texture.shape().samples > 1;
     TAPE.with_borrow_mut(|tape| {
         let is_same = |(binding, known): &&(Binding, Texture)| {
@@ -97,9 +97,9 @@ pub(super) fn sample(lookup: Lookup<'_>, arguments: &[Float<Trace>]) -> Float4<T
     let filters =
         !is_wide || [sampler.min_filter, sampler.mag_filter, sampler.mip_filter].contains(&Filter::Linear);
     let class = match (compares, filters) {
-        (true, _) => Class::Compared,
-        (_, true) => Class::Filtered,
-        _ => Class::Unfiltered,
+        (true, _) => SampleType::Compared,
+        (_, true) => SampleType::Filtered,
+        _ => SampleType::Unfiltered,
     };
     let (binding, operands) = (bind(texture, dimension, class), [&[vector(at.into())][..], &more].concat());
     let read = |border_color: Vec4| {
@@ -140,8 +140,11 @@ pub(super) fn load(texture: &Texture, [x, y, layer, which]: [Int<Trace>; 4]) -> 
         & below(y, halved(shape.height))
         & below(layer, layers);
     let dimension = if shape.dimension == Dimension::Cube { Dimension::Array } else { shape.dimension };
-    let binding =
-        bind(texture, dimension, if format == Format::R32Uint { Class::Integers } else { Class::Unfiltered });
+    let binding = bind(
+        texture,
+        dimension,
+        if format == Format::R32Uint { SampleType::Integers } else { SampleType::Unfiltered },
+    );
     let texel = push(Action::Load(binding), &[push(Action::Vector, &[x.0, y.0, layer.0]), which.0]);
     is_inside.select(channels(texel, format), Float4::splat(0.0))
 }

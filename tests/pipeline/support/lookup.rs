@@ -1,6 +1,7 @@
 //! Runs texture instructions from a table, one query to each 2x2 quad.
 
 use bytemuck::{Pod, Zeroable};
+use rastrum::Coordinates;
 use rastrum::prelude::*;
 
 use super::WHOLE_SCREEN;

@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::{bool, option};
+use rastrum::MAX_TARGETS;
 use rastrum::prelude::*;
 
 use crate::support::{Paint, Varying};
