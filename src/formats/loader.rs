@@ -56,7 +56,9 @@ impl FileFormat {
             Some(claimed) => claimed,
             None if begins(&["{"]) => Self::Gltf,
             None if start.lines().any(|line| line.starts_with("v ")) => Self::Obj,
-            None => fail!("this is not a glTF, GLB, OBJ, STL or PLY file"),
+            None => fail!(
+                "this is not a glTF, GLB, OBJ, STL or PLY file, or it is a binary STL of the wrong length"
+            ),
         })
     }
 }

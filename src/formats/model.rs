@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::DVec3;
 
 use super::FileFormat;
-use crate::scene::{Animation, ObjectId, Scene};
+use crate::scene::{Animation, Camera, ObjectId, Orbit, Scene, View};
 
 /// A loaded model file.
 #[derive(Debug)]
@@ -33,6 +33,12 @@ impl Model {
     /// The objects that are cameras, depth first.
     pub fn cameras(&self) -> Vec<ObjectId> {
         self.scene.iter().filter(|(_, object)| object.camera.is_some()).map(|(id, _)| id).collect()
+    }
+
+    /// A three-quarter view in which it just fills a picture of this size. `None` if it has nothing to draw.
+    pub fn view(&self, size: [u32; 2]) -> Option<View> {
+        let (mut orbit, mut camera) = (Orbit { up: self.up(), ..Orbit::default() }, Camera::default());
+        self.scene.frame(&mut orbit, &mut camera, size).then(|| self.scene.fit_depth(orbit.view(camera)))
     }
 
     /// The scene's direction that files of its kind have upwards: their +z for STL, and otherwise +y.

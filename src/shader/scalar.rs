@@ -21,7 +21,7 @@ pub struct Bool<L: Lanes>(pub(crate) L::M);
 /// scalar for a vector.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be used as `{T}`",
-    note = "floats and integers do not mix (use `to_float` or `to_int`), nor do vectors of different sizes"
+    note = "shaders take `f32`, not `f64`; floats and integers do not mix (use `to_float` or `to_int`), nor do vectors of different sizes"
 )]
 pub trait Operand<T>: Copy {
     /// The value in every lane.

@@ -1,4 +1,6 @@
 //! The filter for whatever the packed one does not take: floats, depth, borders, volumes and cubes.
+//!
+//! Each step is called from one place, in a loop if need be. More inlined copies cost minutes of compiling.
 
 use glam::Vec4;
 
@@ -102,11 +104,11 @@ impl<S: Isa> General<'_, S> {
     ) -> [F32<S>; 4] {
         if !self.address.contains(&AddressMode::Border) {
             let start = if self.dimension == Dimension::Flat { x.first } else { x.first + levels.layer(z) };
-            return mix(
-                self.along_row(levels.row(y.first) + start, x.weight),
-                self.along_row(levels.row(y.second) + start, x.weight),
-                y.weight,
-            );
+            let mut rows = [self.border; 2];
+            for (row, y) in rows.iter_mut().zip([y.first, y.second]) {
+                *row = self.along_row(levels.row(y) + start, x.weight);
+            }
+            return mix(rows[0], rows[1], y.weight);
         }
         let places = four!(|i| [[x.first, x.second][i % 2], [y.first, y.second][i / 2], z]);
         let mut corners = [self.border; 4];
@@ -138,14 +140,21 @@ fn mix<S: Isa>(from: [F32<S>; 4], to: [F32<S>; 4], weight: I32<S>) -> [F32<S>; 4
 impl<S: Isa> General<'_, S> {
     /// The mean, over the taps of a line, of the chosen levels.
     #[inline(always)]
-    pub fn read(&self, at: [F32<S>; 3], line: Option<Line<S>>, choice: Choice<S>) -> [F32<S>; 4] {
+    pub fn read(
+        &self,
+        at: [F32<S>; 3],
+        line: Option<Line<S>>,
+        choice: Choice<S>,
+        has_levels: bool,
+    ) -> [F32<S>; 4] {
         let blends = choice.share.gt(0);
+        let is_blended = has_levels && blends.any();
         let mut colors = [self.border; 2];
-        for (color, level) in colors[..1 + usize::from(blends.any())]
-            .iter_mut()
-            .zip([choice.fine, choice.fine - blends.to_int()])
+        for (color, level) in
+            colors[..1 + usize::from(is_blended)].iter_mut().zip([choice.fine, choice.fine - blends.to_int()])
         {
-            let levels = Levels::each(self.texture, level);
+            let levels =
+                if has_levels { Levels::each(self.texture, level) } else { Levels::top(self.texture) };
             // Adding to -0 changes no value, so a lane with one tap gets the bits that it would alone.
             *color = [F32::splat(-0.0); 4];
             let count = if let Some(line) = line { line.taps } else { F32::splat(1.0) };
@@ -153,18 +162,23 @@ impl<S: Isa> General<'_, S> {
                 let [u, v] =
                     if let Some(line) = line { line.place([at[0], at[1]], tap) } else { [at[0], at[1]] };
                 let part = self.filter(level, levels, [u, v, at[2]], choice.texels);
-                *color = four!(|i| color[i].replace(count.gt(tap as f32), color[i] + part[i]));
+                let is_counted = count.gt(tap as f32);
+                *color = if line.is_some() {
+                    four!(|i| color[i].replace(is_counted, color[i] + part[i]))
+                } else {
+                    part
+                };
             }
             if line.is_some() {
                 *color = four!(|i| color[i] / count);
             }
         }
-        mix(colors[0], colors[1], choice.share)
+        if is_blended { mix(colors[0], colors[1], choice.share) } else { colors[0] }
     }
 
     /// One tap of one level.
     #[inline(always)]
-    pub fn filter(
+    fn filter(
         &self,
         level: I32<S>,
         levels: Levels<S>,
@@ -184,12 +198,14 @@ impl<S: Isa> General<'_, S> {
             );
         };
         let (x, y) = (taps(u, levels.width, mode_u, point), taps(v, levels.height, mode_v, point));
-        let Some(count) = layers else { return self.bilinear(levels, None, x, y, layer) };
-        let z = taps(w, count, mode_w, point);
+        let z = match layers {
+            Some(count) => taps(w, count, mode_w, point),
+            None => Taps { first: layer, second: layer, weight: I32::splat(0) },
+        };
         let mut slices = [self.border; 2];
-        for (slice, z) in slices.iter_mut().zip([z.first, z.second]) {
+        for (slice, z) in slices[..1 + usize::from(is_volume)].iter_mut().zip([z.first, z.second]) {
             *slice = self.bilinear(levels, layers, x, y, z);
         }
-        mix(slices[0], slices[1], z.weight)
+        if is_volume { mix(slices[0], slices[1], z.weight) } else { slices[0] }
     }
 }

@@ -73,16 +73,19 @@ impl Lookup<'_> {
         }
         // Shadow maps, and then all flat textures, are compiled with what is known of them as constants.
         macro_rules! general {
-            ($format:expr, $dimension:expr) => {
+            ($format:expr, $dimension:expr, $needs_detail:expr) => {
                 dispatch!(cpu, S => for (arguments, color) in vectors.zip(colors) {
-                    self.general::<S>(arguments, color, $format, $dimension);
+                    self.general::<S>(arguments, color, $format, $dimension, $needs_detail);
                 })
             };
         }
-        match (self.texture.format(), self.texture.shape().dimension) {
-            (Format::Depth32Float, Dimension::Flat) => general!(Format::Depth32Float, Dimension::Flat),
-            (format, Dimension::Flat) => general!(format, Dimension::Flat),
-            (format, dimension) => general!(format, dimension),
+        match (self.texture.format(), self.texture.shape().dimension, self.sampler.needs_detail(self.texture))
+        {
+            (Format::Depth32Float, Dimension::Flat, false) => {
+                general!(Format::Depth32Float, Dimension::Flat, false)
+            }
+            (format, Dimension::Flat, needs_detail) => general!(format, Dimension::Flat, needs_detail),
+            (format, dimension, needs_detail) => general!(format, dimension, needs_detail),
         }
     }
 
@@ -107,7 +110,14 @@ impl Lookup<'_> {
     }
 
     #[inline(always)]
-    fn general<S: Isa>(&self, arguments: &[Row], color: &mut [Row; 4], format: Format, dimension: Dimension) {
+    fn general<S: Isa>(
+        &self,
+        arguments: &[Row],
+        color: &mut [Row; 4],
+        format: Format,
+        dimension: Dimension,
+        needs_detail: bool,
+    ) {
         let (texture, sampler) = (self.texture, self.sampler);
         let border = held_border(format, sampler.border_color);
         let mut filter = General::<S> {
@@ -131,12 +141,16 @@ impl Lookup<'_> {
             let reference = format.encode([reference.float::<S>(); 4])[0];
             filter.compare = Some((RangeTest::new(sampler.comparison), reference));
         }
-        let channels = if sampler.needs_detail(texture) {
+        let (line, choice) = if needs_detail {
             let footprint = self.footprint(arguments, filter.face);
-            filter.read(at, footprint.line, self.choose_levels(footprint.lod))
+            (footprint.line, self.choose_levels(footprint.lod))
         } else {
-            filter.filter(I32::splat(0), Levels::top(texture), at, texels_of(sampler.mag_filter))
+            (
+                None,
+                Choice { fine: I32::splat(0), share: I32::splat(0), texels: texels_of(sampler.mag_filter) },
+            )
         };
+        let channels = filter.read(at, line, choice, needs_detail);
         *color = four!(|i| channels[i].row());
     }
 

@@ -78,6 +78,9 @@ impl Sampler {
     /// Trilinear with up to 16 taps, clamped.
     pub const ANISOTROPIC: Self = Self { max_anisotropy: 16, ..Self::TRILINEAR };
 
+    /// For a shadow map: the share of the four nearest depths that are not less than the reference. Clamped.
+    pub const SHADOW: Self = Self { comparison: Compare::LessEqual, ..Self::BILINEAR };
+
     /// The same sampler with one address mode on every axis.
     #[must_use]
     pub const fn with_address(self, mode: AddressMode) -> Self {

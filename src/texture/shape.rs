@@ -96,3 +96,9 @@ impl From<(u32, u32)> for Shape {
         Self::flat(width, height)
     }
 }
+
+impl From<[u32; 2]> for Shape {
+    fn from([width, height]: [u32; 2]) -> Self {
+        Self::flat(width, height)
+    }
+}

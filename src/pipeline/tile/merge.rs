@@ -80,28 +80,24 @@ pub(super) fn merge<const GROUPS: usize>(
         let planes = planes.words(target.first_word, target.format.words());
         // The usual cases are compiled with their format and blend as constants.
         macro_rules! specialised {
-            ($($format:ident $blend:expr;)*) => {
+            ($($format:ident $blend:expr => $write:ident;)*) => {
                 $(if target.format == Format::$format && target.blend == $blend && target.protected.is_none() {
                     dispatch!(cpu, S => {
                         let known = TargetMerge { format: Format::$format, blend: $blend, protected: None, ..*target };
-                        if samples == 1 {
-                            known.write_all::<S, GROUPS>(packets, &stages.run, planes, 1);
-                        } else {
-                            known.write_all::<S, GROUPS>(packets, &stages.run, planes, samples);
-                        }
+                        known.$write::<S, GROUPS>(packets, &stages.run, planes, samples);
                     });
                 } else)* {
-                    dispatch!(cpu, S => target.write_all::<S, GROUPS>(packets, &stages.run, planes, samples));
+                    dispatch!(cpu, S => target.write_any::<S, GROUPS>(packets, &stages.run, planes, samples));
                 }
             };
         }
         specialised! {
-            Rgba8 None;
-            Rgba8Srgb None;
-            Rgba8 Some(Blend::ALPHA);
-            Rgba8Srgb Some(Blend::ALPHA);
-            Rgba8 Some(Blend::ADDITIVE);
-            Rgba8 Some(Blend::PREMULTIPLIED);
+            Rgba8 None => replace_bytes;
+            Rgba8Srgb None => replace_bytes;
+            Rgba8 Some(Blend::ALPHA) => glaze;
+            Rgba8Srgb Some(Blend::ALPHA) => glaze;
+            Rgba8 Some(Blend::ADDITIVE) => write_any;
+            Rgba8 Some(Blend::PREMULTIPLIED) => write_any;
         }
     }
 }
@@ -135,8 +131,48 @@ fn settle<S: Isa, const GROUPS: usize>(
 }
 
 impl TargetMerge {
+    /// What [`Self::write_any`] does for a format of one word with no blend, in far less code.
     #[inline(always)]
-    fn write_all<S: Isa, const GROUPS: usize>(
+    fn replace_bytes<S: Isa, const GROUPS: usize>(
+        &self,
+        packets: &[Packet<GROUPS>],
+        run: &PixelRun,
+        planes: &mut [Plane],
+        samples: usize,
+    ) {
+        for (packet, color) in packets.iter().zip(&run.colors[self.output]) {
+            let (word, live) =
+                (self.format.encode(four!(|i| color[i].float::<S>()))[0], &packet.samples.live);
+            if samples == 1 {
+                packet.place.store_bits(&mut planes[0], word, live[0]);
+                continue;
+            }
+            for (plane, &live) in planes.iter_mut().zip(live).filter(|(_, live)| **live != 0) {
+                packet.place.store_bits(plane, word, live);
+            }
+        }
+    }
+
+    /// For a target that [is alpha blended](Self::is_alpha_blend).
+    #[inline(always)]
+    fn glaze<S: Isa, const GROUPS: usize>(
+        &self,
+        packets: &[Packet<GROUPS>],
+        run: &PixelRun,
+        planes: &mut [Plane],
+        samples: usize,
+    ) {
+        for (packet, color) in packets.iter().zip(&run.colors[self.output]) {
+            let glaze = Glaze::<S>::of_floats(color);
+            // Sprites have wide clear margins.
+            if !glaze.is_clear() {
+                glaze.lay(&packet.place, &packet.samples.live[..samples], self.format, planes);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn write_any<S: Isa, const GROUPS: usize>(
         &self,
         packets: &[Packet<GROUPS>],
         run: &PixelRun,
@@ -145,16 +181,7 @@ impl TargetMerge {
     ) {
         for (packet, (own, second)) in packets.iter().zip(run.colors[self.output].iter().zip(&run.colors[1]))
         {
-            let live = &packet.samples.live[..samples];
-            if self.is_alpha_blend() {
-                let glaze = Glaze::<S>::of_floats(own);
-                // Sprites have wide clear margins.
-                if !glaze.is_clear() {
-                    glaze.lay(&packet.place, live, self.format, planes);
-                }
-            } else {
-                self.write::<S, GROUPS>(&packet.place, live, [own, second], planes);
-            }
+            self.write::<S, GROUPS>(&packet.place, &packet.samples.live[..samples], [own, second], planes);
         }
     }
 

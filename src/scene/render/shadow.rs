@@ -51,9 +51,6 @@ pub(super) struct Shadow<'a> {
     texel: f32,
 }
 
-const SAMPLER: Sampler =
-    Sampler { comparison: Compare::LessEqual, ..Sampler::BILINEAR.with_address(AddressMode::Clamp) };
-
 impl<'a> Shadow<'a> {
     pub fn new(depths: &'a Texture, light: &Eye, eye: &Eye) -> Self {
         let map_from_clip = DMat4::from_translation(DVec3::new(0.5, 0.5, 0.0))
@@ -76,7 +73,7 @@ shader!(
             let place = place.xyz() / place.w;
             let mut sum = Float::splat(0.0);
             for corner in [vec2(-0.5, -0.5), vec2(0.5, -0.5), vec2(-0.5, 0.5), vec2(0.5, 0.5)] {
-                sum += self.depths.sample_compare(&SAMPLER, place.xy() + corner / SIZE[0] as f32, place.z);
+                sum += self.depths.sample_compare(&Sampler::SHADOW, place.xy() + corner / SIZE[0] as f32, place.z);
             }
             sum * 0.25
         }
