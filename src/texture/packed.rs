@@ -8,7 +8,7 @@ use std::slice::ChunksExact;
 use super::format::{decode_bytes, normalize, weigh, widen};
 use super::planner::{Planner, Tap, with_known_modes};
 use super::quads::Quads;
-use super::{Detail, Filter, Format, Lookup, Sampler, Shape, Texture};
+use super::{Detail, Dimension, Filter, Format, Lookup, Sampler, Shape, Texture};
 use crate::pile::Pile;
 use crate::simd::{Cpu, F32, I32, Isa, Row, dispatch, four};
 
@@ -79,18 +79,29 @@ impl TapList {
         };
         self.taps.clear();
         let (planner, taps, ends) = (Planner::new(lookup), &mut self.taps, self.ends.reset(count));
+        let (quads, is_usual) =
+            (&mut *self.quads, shape.dimension == Dimension::Flat && lookup.detail == Detail::Implicit);
         if !needs_detail {
             planner.top_level(cpu, vectors, taps.extend(ends.len()));
             (1..).zip(ends).for_each(|(count, end)| *end = count);
-        } else if lookup.is_flat_and_linear() && lookup.detail == Detail::Implicit {
-            let quads = &mut *self.quads;
-            if sampler.max_anisotropy == 1 {
-                dispatch!(cpu, S => quads.measure::<S, false>(planner, vectors.clone()));
-                with_known_modes!(cpu, planner, S => quads.list_single::<S>(planner, vectors, taps, ends));
-            } else {
-                dispatch!(cpu, S => quads.measure::<S, true>(planner, vectors.clone()));
-                with_known_modes!(cpu, planner, S => quads.list_lines::<S>(planner, vectors, taps, ends));
+        } else if is_usual && sampler.max_anisotropy == 1 {
+            dispatch!(cpu, S => quads.measure::<S, false>(planner, vectors.clone()));
+            macro_rules! list {
+                ($filter:expr) => {
+                    with_known_modes!(cpu, planner, S => quads.list_single::<S>(planner, vectors, taps, ends, $filter))
+                };
             }
+            match quads.shared_filter(sampler) {
+                Some(Filter::Linear) => list!(Some(Filter::Linear)),
+                Some(Filter::Point) => {
+                    self.kind = Kind::Single;
+                    list!(Some(Filter::Point));
+                }
+                None => dispatch!(cpu, S => quads.list_single::<S>(planner, vectors, taps, ends, None)),
+            }
+        } else if is_usual && lookup.is_flat_and_linear() {
+            dispatch!(cpu, S => quads.measure::<S, true>(planner, vectors.clone()));
+            with_known_modes!(cpu, planner, S => quads.list_lines::<S>(planner, vectors, taps, ends));
         } else if lookup.is_flat_and_linear() {
             dispatch!(cpu, S => planner.any::<S, true>(vectors, taps, ends));
         } else {
@@ -167,7 +178,8 @@ fn send_for<const WAY: u8>(tap: &Tap, words: &[u32]) {
     for (row, lane) in [(0, 0), (1, 3), (1, 5), (0, 6), (1, 9), (0, 10), (0, 12), (1, 15)] {
         match WAY {
             COLUMNS => tap.places.prefetch(0, lane, words.as_chunks::<2>().0),
-            _ => tap.places.prefetch(row, lane, words),
+            ROWS => tap.places.prefetch(row, lane, words),
+            _ => tap.places.prefetch(0, lane, words),
         }
     }
 }

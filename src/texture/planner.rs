@@ -164,12 +164,16 @@ impl<'a> Planner<'a> {
 
     #[inline(always)]
     pub fn fold<S: Isa>(self, [u, v]: [F32<S>; 2], texels: Texels<S>) -> [F32<S>; 2] {
-        match texels {
-            Texels::Around { point: None } => {
-                [fold_for_linear(u, self.address[0]), fold_for_linear(v, self.address[1])]
-            }
-            _ => [fold(u, self.address[0]), fold(v, self.address[1])],
-        }
+        let linear = [fold_for_linear(u, self.address[0]), fold_for_linear(v, self.address[1])];
+        let Texels::Around { point } = texels else {
+            return [fold(u, self.address[0]), fold(v, self.address[1])];
+        };
+        // A lane's bits must not depend on its neighbours' filters.
+        let Some(point) = point else { return linear };
+        [
+            linear[0].replace(point, fold(u, self.address[0])),
+            linear[1].replace(point, fold(v, self.address[1])),
+        ]
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! Plans the usual read: of a flat texture, with linear filters, at the level that suits the pixel.
+//! Plans the usual read: of a flat texture, at the level that suits the pixel.
 //!
 //! A quad's lanes share their footprint, so those of four vectors are found at once: lane i of each
 //! quad works for vector i. Each step is a loop of its own, since short loops overlap their rounds.
@@ -8,8 +8,9 @@ use std::slice::ChunksExact;
 use super::address::Levels;
 use super::footprint::Footprint;
 use super::format::WEIGHT_SUM;
-use super::lookup::Texels;
+use super::lookup::{Texels, texels_of};
 use super::planner::{Grid, Planner, Tap, coordinates, part_of};
+use super::{Filter, Sampler};
 use crate::pile::Pile;
 use crate::simd::{F32, I32, Isa, LANES, RUN, Row, four, transpose};
 
@@ -25,8 +26,10 @@ mod row {
     pub const START: usize = 13;
     /// From tap to tap, in two rows.
     pub const STEP: usize = 15;
+    /// Set where the point filter applies, if the sampler has both.
+    pub const POINT: usize = 17;
     /// With one more, so that a load may start at any of a quad's lanes.
-    pub const COUNT: usize = 18;
+    pub const COUNT: usize = 19;
 }
 
 /// Working memory.
@@ -35,6 +38,8 @@ pub(super) struct Quads {
     rows: [[Row; row::COUNT]; RUN / 4],
     /// For each four vectors, the lanes that read two levels.
     blends: [u16; RUN / 4],
+    /// The lanes that take the point filter in any four vectors, and in all, if the sampler has both.
+    points: [u16; 2],
     /// For each vector, the most taps that a lane takes on a level.
     most: [usize; RUN],
     /// The folded coordinates of each of those.
@@ -58,6 +63,14 @@ impl<'a> Found<'a> {
     }
 
     #[inline(always)]
+    fn texels<S: Isa>(self, filter: Option<Filter>) -> Texels<S> {
+        match filter {
+            Some(filter) => texels_of(filter),
+            None => Texels::Around { point: Some(self.get::<S>(row::POINT).lt(0)) },
+        }
+    }
+
+    #[inline(always)]
     fn grid<S: Isa>(self, level: usize) -> Grid<S> {
         let [width, height, stride, offset] =
             four!(|i| self.get::<S>(level * row::PER_LEVEL + row::GRID + i));
@@ -75,6 +88,7 @@ impl Quads {
     ) {
         let (lookup, texture, zero) = (planner.lookup, planner.lookup.texture, F32::<S>::splat(0.0));
         let size = [texture.width() as f32, texture.height() as f32, 0.0];
+        self.points = [0, u16::MAX];
         for ((rows, blends), most) in
             self.rows.iter_mut().zip(&mut self.blends).zip(self.most.as_chunks_mut::<4>().0)
         {
@@ -130,6 +144,20 @@ impl Quads {
                 ];
             }
             *blends = choice.share.gt(0).bits();
+            if let Texels::Around { point: Some(point) } = choice.texels {
+                rows[row::POINT] = point.to_int().row();
+                self.points = [self.points[0] | point.bits(), self.points[1] & point.bits()];
+            }
+        }
+    }
+
+    /// The filter that every quad takes, if there is one.
+    pub fn shared_filter(&self, sampler: &Sampler) -> Option<Filter> {
+        match self.points {
+            _ if sampler.min_filter == sampler.mag_filter => Some(sampler.min_filter),
+            [0, _] => Some(Filter::Linear),
+            [_, u16::MAX] => Some(Filter::Point),
+            _ => None,
         }
     }
 
@@ -138,7 +166,7 @@ impl Quads {
         1 + usize::from(self.blends[vector / 4 % (RUN / 4)] & (0x1111 << (vector % 4)) != 0)
     }
 
-    /// Lists one tap on each level.
+    /// Lists one tap on each level, through `filter` or else each quad's own.
     #[inline(always)]
     pub fn list_single<S: Isa>(
         &self,
@@ -146,15 +174,18 @@ impl Quads {
         vectors: ChunksExact<'_, Row>,
         taps: &mut Pile<Tap>,
         ends: &mut [u32],
+        filter: Option<Filter>,
     ) {
-        let (room, mut count, texels) = (taps.room(ends.len() * 2), 0, Texels::<S>::Around { point: None });
+        let (room, mut count) = (taps.room(ends.len() * 2), 0);
         let mut folded = [[Row::ZERO; 2]; RUN];
-        for (rows, arguments) in folded.iter_mut().zip(vectors) {
-            let [u, v] = planner.fold(coordinates(arguments), texels);
+        for (vector, (rows, arguments)) in folded.iter_mut().zip(vectors).enumerate() {
+            let [u, v] =
+                planner.fold(coordinates(arguments), Found::of(&self.rows, vector).texels::<S>(filter));
             *rows = [u.row(), v.row()];
         }
         for (vector, (rows, end)) in folded.iter().zip(ends).enumerate() {
             let (found, at) = (Found::of(&self.rows, vector), coordinates(rows));
+            let texels = found.texels::<S>(filter);
             planner.tap(&mut room[count], found.grid(0), at, texels, found.get(row::FIRST_WEIGHT));
             if self.level_count(vector) == 2 {
                 count += 1;

@@ -44,28 +44,35 @@ shader!(
 
         fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, point: Point<L>) -> Float4<L> {
             let (surface, lighting, position) = (&self.surface, self.lighting, point.place.position);
+            // Roots and divisions come early, so that other work fills their wait.
+            let mut directions = None;
+            if lighting.surroundings.is_some() || !lighting.lamps.is_empty() {
+                let to_eye = if lighting.has_perspective { -position.normalize() } else { Float3::splat(Vec3::NEG_Z) };
+                directions = Some((surface.normal(pixel, &point), to_eye));
+            }
             let base = surface.base.color(pixel, point.tint);
             let finish = surface.finish(&point, base);
-            let (openness, normal) = (surface.openness(&point), surface.normal(pixel, &point));
-            let to_eye = if lighting.has_perspective { -position.normalize() } else { Float3::splat(Vec3::NEG_Z) };
-            let brdf = Brdf::new(finish, normal, to_eye);
+            let openness = surface.openness(&point);
 
             let mut color = base.xyz() * (openness * lighting.ambient);
             if let Some(emission) = surface.emission(&point) {
                 color += emission;
             }
-            if let Some(surroundings) = &lighting.surroundings {
-                color += surroundings.reflected(&brdf, position) * openness;
-            }
-            for lamp in &lighting.lamps {
-                let way = lamp.way_from(position);
-                let along_normal = normal.dot(way);
-                color = when!(pixel, along_normal.gt(0.0), color, {
-                    let (inverse, strength) = lamp.arriving(way);
-                    let cosines = [along_normal * inverse, to_eye.dot(way) * inverse];
-                    let strength = strength * lamp.visibility(position, normal) * cosines[0];
-                    color + brdf.reflected(cosines, strength) * (lamp.color * FRAC_1_PI)
-                });
+            if let Some((normal, to_eye)) = directions {
+                let brdf = Brdf::new(finish, normal, to_eye);
+                if let Some(surroundings) = &lighting.surroundings {
+                    color += surroundings.reflected(&brdf, position) * openness;
+                }
+                for lamp in &lighting.lamps {
+                    let way = lamp.way_from(position);
+                    let along_normal = normal.dot(way);
+                    color = when!(pixel, along_normal.gt(0.0), color, {
+                        let (inverse, strength) = lamp.arriving(way);
+                        let cosines = [along_normal * inverse, to_eye.dot(way) * inverse];
+                        let strength = strength * lamp.visibility(position, normal) * cosines[0];
+                        color + brdf.reflected(cosines, strength) * (lamp.color * FRAC_1_PI)
+                    });
+                }
             }
             if lighting.exposure != 1.0 {
                 color *= lighting.exposure;
