@@ -97,6 +97,12 @@ impl<const ROWS: usize> Clamped<ROWS> {
 }
 
 impl Clamped<2> {
+    /// As [`gather_pairs`], with one of the rows.
+    #[inline(always)]
+    pub fn gather_pairs<S: Isa>(&self, row: usize, words: &[u32]) -> [I32<S>; 2] {
+        leaf!(self.places::<2>(row, words).pairs())
+    }
+
     /// As [`gather_halves`], with each row.
     #[inline(always)]
     pub fn gather_halves<S: Isa>(&self, words: &[u32]) -> [[I32<S>; 2]; 2] {

@@ -67,6 +67,16 @@ impl Format {
         matches!(self, Self::R8 | Self::Rgba8 | Self::Rgba8Srgb)
     }
 
+    /// The channels that it stores.
+    #[inline(always)]
+    pub(crate) fn channels(self) -> usize {
+        if matches!(self, Self::Rgba8 | Self::Rgba8Srgb | Self::Rgba16Float | Self::Rgba32Float) {
+            4
+        } else {
+            1
+        }
+    }
+
     /// Words held for a texel. Depth is always an `f32`, and stencil a word of its own.
     #[inline(always)]
     pub(crate) fn words(self) -> usize {

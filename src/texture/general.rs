@@ -1,4 +1,4 @@
-//! The filter for whatever the packed one does not take: floats, depth, borders, volumes and cubes.
+//! The filter for whatever the packed one does not take: depth, integers, volumes and cubes.
 //!
 //! Each step is called from one place, in a loop if need be. More inlined copies cost minutes of compiling.
 
@@ -37,9 +37,7 @@ pub(super) struct General<'a, S: Isa> {
 /// A border colour as the format would hold it, but unrounded.
 #[inline(always)]
 pub(crate) fn held_border(format: Format, color: Vec4) -> [f32; 4] {
-    let four_channels =
-        matches!(format, Format::Rgba8 | Format::Rgba8Srgb | Format::Rgba16Float | Format::Rgba32Float);
-    four!(|i| match if i == 0 || four_channels { color[i] } else { Vec4::W[i] } {
+    four!(|i| match if i < format.channels() { color[i] } else { Vec4::W[i] } {
         value if !(format.is_bytes() || format.is_depth()) => value,
         value if value > 0.0 => value.min(1.0),
         _ => 0.0,

@@ -68,10 +68,17 @@ impl Lookup<'_> {
         taps: &mut TapList,
     ) {
         if self.is_packed() {
+            let format = self.texture.format();
+            let wants_alpha = wants_alpha && format.channels() == 4;
             taps.plan(cpu, self, vectors, colors.len());
-            return taps.filter(cpu, self.texture, wants_alpha, colors);
+            taps.filter(cpu, self.texture, wants_alpha, colors);
+            if self.sampler.has_border() {
+                let channels = format.channels().min(3 + usize::from(wants_alpha));
+                taps.add_border(cpu, &held_border(format, self.sampler.border_color)[..channels], colors);
+            }
+            return;
         }
-        // Shadow maps, and then all flat textures, are compiled with what is known of them as constants.
+        // Shadow maps are compiled with what is known of them as constants.
         macro_rules! general {
             ($format:expr, $dimension:expr, $needs_detail:expr) => {
                 dispatch!(cpu, S => for (arguments, color) in vectors.zip(colors) {
@@ -84,21 +91,20 @@ impl Lookup<'_> {
             (Format::Depth32Float, Dimension::Flat, false) => {
                 general!(Format::Depth32Float, Dimension::Flat, false)
             }
-            (format, Dimension::Flat, needs_detail) => general!(format, Dimension::Flat, needs_detail),
             (format, dimension, needs_detail) => general!(format, dimension, needs_detail),
         }
     }
 
     fn is_packed(&self) -> bool {
-        self.texture.format().is_bytes()
+        let format = self.texture.format();
+        !(format.is_depth() || format == Format::R32Uint)
             && matches!(self.texture.shape().dimension, Dimension::Flat | Dimension::Array)
-            && !self.sampler.address[..2].contains(&AddressMode::Border)
     }
 
     /// Whether each result is just the four bytes of one texel of the top level, over 255.
     pub(crate) fn is_verbatim(&self) -> bool {
-        self.is_packed()
-            && self.texture.format() != Format::Rgba8Srgb
+        matches!(self.texture.format(), Format::R8 | Format::Rgba8)
+            && !self.sampler.has_border()
             && self.texture.shape().dimension == Dimension::Flat
             && self.sampler.mag_filter == Filter::Point
             && !self.sampler.needs_detail(self.texture)

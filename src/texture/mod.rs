@@ -8,6 +8,7 @@ mod compare;
 #[cfg(feature = "image")]
 mod convert;
 mod cube;
+mod floats;
 mod footprint;
 mod format;
 mod general;

@@ -1,11 +1,12 @@
-//! The quick filter, for 8-bit textures with no border.
+//! The quick filter, for colours in flat textures and arrays.
 //!
 //! It lists the taps of many vectors first, and then fetches and weighs them all. Neither loop
 //! waits on the one before, so cache misses overlap; and textures of one shape share the list.
 
 use std::slice::ChunksExact;
 
-use super::format::{decode_bytes, normalize, weigh, widen};
+use super::floats;
+use super::format::{WEIGHT_SUM, decode_bytes, normalize, weigh, widen};
 use super::planner::{Planner, Tap, with_known_modes};
 use super::quads::Quads;
 use super::{Detail, Dimension, Filter, Format, Lookup, Sampler, Shape, Texture};
@@ -72,7 +73,7 @@ impl TapList {
         let needs_detail = sampler.needs_detail(texture);
         self.kind = if !is_point {
             Kind::Square
-        } else if needs_detail {
+        } else if needs_detail || sampler.has_border() {
             Kind::Single
         } else {
             Kind::Whole
@@ -111,6 +112,42 @@ impl TapList {
 
     /// The colour of each vector. Its alpha may be left as 1 unless it is wanted.
     pub(super) fn filter(&self, cpu: Cpu, texture: &Texture, wants_alpha: bool, colors: &mut [[Row; 4]]) {
+        macro_rules! floats {
+            ($($format:ident)*) => {
+                match texture.format() {
+                    $(Format::$format => dispatch!(cpu, S => for (taps, color) in self.by_vector().zip(colors) {
+                        *color = floats::weigh::<S>(texture, Format::$format, taps, self.kind == Kind::Square);
+                    }),)*
+                    _ => self.filter_bytes(cpu, texture, wants_alpha, colors),
+                }
+            };
+        }
+        floats!(R16Float Rgba16Float R32Float Rgba32Float);
+    }
+
+    /// Gives a border's colour the weight that the taps have left over, in as many channels as it has.
+    pub(super) fn add_border(&self, cpu: Cpu, border: &[f32], colors: &mut [[Row; 4]]) {
+        let rows = if self.kind == Kind::Square { 2 } else { 1 };
+        dispatch!(cpu, S => for (taps, color) in self.by_vector().zip(colors) {
+            let mut rest = I32::<S>::splat(WEIGHT_SUM);
+            for weights in taps.iter().flat_map(|tap| &tap.weights[..rows]) {
+                rest -= weights.int().dot_halves(I32::splat_halves(1));
+            }
+            for (row, &value) in color.iter_mut().zip(border) {
+                *row = row.float().replace(rest.gt(0), row.float() + floats::share_of(rest) * value).row();
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn by_vector(&self) -> impl Iterator<Item = &[Tap]> {
+        let mut start = 0;
+        self.ends
+            .iter()
+            .map(move |&end| &self.taps[std::mem::replace(&mut start, end as usize)..end as usize])
+    }
+
+    fn filter_bytes(&self, cpu: Cpu, texture: &Texture, wants_alpha: bool, colors: &mut [[Row; 4]]) {
         let words = texture.plane(0, 0);
         let columns = if self.kind == Kind::Square { texture.columns(self.taps.len()) } else { None };
         macro_rules! sum {
@@ -125,7 +162,7 @@ impl TapList {
                         let channels = decode_bytes::<S, $srgb>(tap.places.gather(0, words));
                         *color = four!(|i| channels[i].row());
                     }),
-                    (Kind::Single, _) => sum!($srgb, SINGLE, true, words),
+                    (Kind::Single, _) => sum!($srgb, SINGLE, wants_alpha, words),
                     (_, Some(columns)) if wants_alpha => sum!($srgb, COLUMNS, true, columns),
                     (_, Some(columns)) => sum!($srgb, COLUMNS, false, columns),
                     _ if wants_alpha => sum!($srgb, ROWS, true, words),
@@ -143,7 +180,7 @@ impl TapList {
         wants_alpha: bool,
         colors: &mut [[Row; 4]],
     ) {
-        let (taps, mut start) = (&*self.taps, 0);
+        let taps = &*self.taps;
         // Many taps for each vector lie close together, and rows leave no time to send for them all.
         let is_worth_it = words.len() > CACHED_WORDS && (WAY == COLUMNS || taps.len() <= colors.len() * 6);
         let early = if is_worth_it { taps } else { &[] };
@@ -159,9 +196,9 @@ impl TapList {
             }
             return;
         }
-        for (&end, color) in self.ends.iter().zip(colors) {
+        for (taps, color) in self.by_vector().zip(colors) {
             let mut sums = [I32::<S>::splat(0); 4];
-            for tap in &taps[std::mem::replace(&mut start, end as usize)..end as usize] {
+            for tap in taps {
                 if let Some(tap) = ahead.next() {
                     send_for::<WAY>(tap, words);
                 }

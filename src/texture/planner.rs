@@ -1,7 +1,8 @@
 //! Which texels the packed filter reads, and their weights.
 //!
 //! Places are in 16.16 fixed point, so that each half of a lane can be used where it lies. A lane's
-//! weights, over all its levels and taps, are whole numbers that add up to [`WEIGHT_SUM`].
+//! weights, over all its levels and taps, are whole numbers that add up to [`WEIGHT_SUM`], less
+//! what falls on a border.
 
 use std::slice::ChunksExact;
 
@@ -186,6 +187,15 @@ impl<'a> Planner<'a> {
         weight: I32<S>,
     ) {
         let (Grid { spans, stride, offset }, per_row) = (grid, grid.stride << 16);
+        let (mut at, mut weight) = ([u, v], weight);
+        for axis in 0..2 {
+            // Beside a border, a tap is a clamped one with less weight. The filter makes up the rest.
+            if self.address[axis] == AddressMode::Border {
+                weight = weight_inside(weight, at[axis], spans[axis], texels);
+                at[axis] = fold(at[axis], AddressMode::Clamp);
+            }
+        }
+        let [u, v] = at;
         let Texels::Around { point } = texels else {
             tap.places.set_first(grid.nearest([u, v]), self.words);
             tap.weights[0] = weight.row();
@@ -212,6 +222,18 @@ impl<'a> Planner<'a> {
         let lower = both.mul_high_halves(down | (down << 16));
         tap.weights = [(both - lower).row(), lower.row()];
     }
+}
+
+/// The part of a weight that falls inside the texture, along one axis.
+#[inline(always)]
+fn weight_inside<S: Isa>(weight: I32<S>, u: F32<S>, span: F32<S>, texels: Texels<S>) -> I32<S> {
+    let nearest = weight & (u.ge(0.0) & u.lt(1.0)).to_int();
+    let Texels::Around { point } = texels else { return nearest };
+    let place = u * span;
+    let inside =
+        (place.min(span - place) + (ONE / 2 + ONE / 512) as f32).clamp(0.0, ONE as f32).to_int() >> 8;
+    let linear = part_of(weight, inside).replace(inside.eq(256), weight);
+    if let Some(point) = point { linear.replace(point, nearest) } else { linear }
 }
 
 /// The place of the first of two texels around a folded coordinate, or in `point` lanes of the nearest.

@@ -102,6 +102,11 @@ impl Sampler {
         leaves_top || self.min_filter != self.mag_filter || self.max_anisotropy > 1
     }
 
+    /// Whether a flat texture has a border.
+    pub(crate) fn has_border(&self) -> bool {
+        self.address[..2].contains(&AddressMode::Border)
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         within("the sampler's max_anisotropy", self.max_anisotropy, 1, 16)?;
         within("the sampler's mip_lod_bias", self.mip_lod_bias, -16.0, 16.0)?;

@@ -172,6 +172,47 @@ fn depth_textures() {
 }
 
 #[test]
+fn a_read_does_not_depend_on_its_neighbours() {
+    let (device, formats) = (Device::new(), [Format::Rgba8, Format::Rgba8Srgb, Format::Rgba32Float]);
+    check(
+        150,
+        (one_of(&formats), one_of(&flat_shapes()), sampler(), any::<u64>()),
+        |&(format, shape, sampler, seed)| {
+            let mut noise = Noise(seed);
+            let (texture, _) = noisy_texture(&mut noise, format, shape);
+            let read = |queries: &[Query]| {
+                look_up(&device, &texture, sampler, Instruction::Implicit, queries).unwrap()
+            };
+            let queries = [(); 16].map(|()| {
+                let query = random_query(&mut noise, shape, Instruction::Implicit);
+                Query { at: query.at / 3.0, ..query }
+            });
+            for (query, together) in queries.iter().zip(read(&queries)) {
+                let alone = read(&[*query; 16])[0];
+                if alone != together {
+                    return Err(format!("{query:?} gives {alone} alone and {together} among others"));
+                }
+            }
+            Ok(())
+        },
+    );
+}
+
+#[test]
+fn an_infinite_texel_or_border_with_no_weight_adds_nothing() {
+    let colors = [Vec4::splat(0.3), Vec4::INFINITY, Vec4::INFINITY, Vec4::INFINITY];
+    let texture = Texture::from_colors(Format::Rgba32Float, (2, 2), &colors).unwrap();
+    for mode in [AddressMode::Wrap, AddressMode::Clamp, AddressMode::Border] {
+        let sampler = Sampler { border_color: Vec4::INFINITY, ..Sampler::TRILINEAR.with_address(mode) };
+        let queries = [0.25, 0.3].map(|u| Query::new(vec3(u, 0.25, 0.0), 0.0));
+        assert_eq!(
+            look_up(&Device::new(), &texture, sampler, Instruction::Level, &queries).unwrap(),
+            colors[..2]
+        );
+    }
+}
+
+#[test]
 fn any_footprint_picks_an_allowed_level() {
     let (device, shape) = (Device::new(), Shape::flat(128, 40));
     let texture = level_numbers(shape);
