@@ -100,7 +100,7 @@ impl Clamped<2> {
     /// As [`gather_pairs`], with one of the rows.
     #[inline(always)]
     pub fn gather_pairs<S: Isa>(&self, row: usize, words: &[u32]) -> [I32<S>; 2] {
-        leaf!(self.places::<2>(row, words).pairs())
+        self.places::<2>(row, words).pairs()
     }
 
     /// As [`gather_halves`], with each row.
@@ -114,7 +114,7 @@ impl Clamped<2> {
     #[inline(always)]
     pub fn gather_columns<S: Isa>(&self, words: &[u32]) -> [I32<S>; 4] {
         assert!((words.len() / 2).checked_sub(2).is_some_and(|last| self.lasts[0] as usize <= last));
-        leaf!(Places::<4, _> { words, indices: Doubled(&self.rows[0]) }.slots())
+        Places::<4, _> { words, indices: Doubled(&self.rows[0]) }.slots()
     }
 }
 
@@ -182,10 +182,11 @@ impl<I: Indices> Places<'_, 1, I> {
 impl<I: Indices> Places<'_, 4, I> {
     #[inline(always)]
     fn slots<S: Isa>(&self) -> [I32<S>; 4] {
-        transpose(four!(|lane| join(four!(|quad| u32x4::simd_from(
+        // As one leaf it would be too large to be inlined.
+        transpose(four!(|lane| leaf!(join(four!(|quad| u32x4::simd_from(
             S::token_unchecked(),
             self.load::<Slot>(quad * 4 + lane)
-        )))))
+        ))))))
     }
 }
 
@@ -223,7 +224,7 @@ impl<I: Indices> Places<'_, 2, I> {
 
     #[inline(always)]
     fn pairs<S: Isa>(&self) -> [I32<S>; 2] {
-        split([self.two_lanes::<S, false>(0), self.two_lanes::<S, false>(2)])
+        split([leaf!(self.two_lanes::<S, false>(0)), leaf!(self.two_lanes::<S, false>(2))])
     }
 
     #[inline(always)]
@@ -320,7 +321,7 @@ pub fn gather<S: Isa>(words: &[u32], indices: I32<S>) -> I32<S> {
 /// `words[index]` and `words[index + 1]` for each lane.
 #[inline(always)]
 pub fn gather_pairs<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 2] {
-    leaf!(Places::<2, _>::new(words, indices).pairs())
+    Places::<2, _>::new(words, indices).pairs()
 }
 
 /// As [`gather_pairs`], but the low halves of both words and then the high halves of both.
@@ -345,7 +346,7 @@ pub fn transpose<S: Isa>([a, b, c, d]: [I32<S>; 4]) -> [I32<S>; 4] {
 /// The four words from `words[index]` on, for each lane.
 #[inline(always)]
 pub fn gather_slots<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 4] {
-    leaf!(Places::<4, _>::new(words, indices).slots())
+    Places::<4, _>::new(words, indices).slots()
 }
 
 /// For lane i, the four words from `words[i * STRIDE]` on.
