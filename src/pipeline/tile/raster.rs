@@ -195,11 +195,10 @@ impl Batch<'_> {
     /// Takes whole blocks, where there is nothing to test.
     fn fill(&mut self, visits: &[u32]) {
         if self.class.shades() && self.class.sample_mask & 1 == 1 {
-            for (fragment, &visit) in self.fragments.list.extend(visits.len()).iter_mut().zip(visits) {
-                let (lane, block) = (visit / BLOCKS as u32, visit % BLOCKS as u32);
-                *fragment =
-                    Fragment { primitive: self.first as u32 + lane, block: block as u16, pixels: u16::MAX };
-            }
+            let (first, fragments) = (self.first as u32, self.fragments.list.extend(visits.len()));
+            dispatch!(self.tile.cpu, S => for (fragment, &visit) in fragments.iter_mut().zip(visits) {
+                *fragment = Fragment::new(first + visit / BLOCKS as u32, (visit % BLOCKS as u32) as u16, u16::MAX);
+            });
         }
     }
 
