@@ -33,12 +33,8 @@ impl TargetMerge {
         state: TargetBlend,
         constant: Vec4,
     ) -> Option<Self> {
-        let (channels, bits) = match format {
-            Format::Rgba8 | Format::Rgba8Srgb => (4, 8),
-            Format::Rgba16Float => (4, 16),
-            Format::Rgba32Float => (4, 32),
-            _ => (1, 32),
-        };
+        let channels = format.channels();
+        let bits = format.words() * 32 / channels;
         let written = &state.write_mask.0[..channels];
         let protected = (0..channels)
             .filter(|&channel| !written[channel])
