@@ -12,7 +12,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use image::{Rgba, RgbaImage, imageops};
+use image::{ImageBuffer, Rgba, RgbaImage, imageops};
 
 /// Set this environment variable to `1` to write goldens rather than check them.
 pub const UPDATE_VARIABLE: &str = "RASTRUM_UPDATE_GOLDENS";
@@ -82,12 +82,54 @@ pub enum GoldenError {
     File { path: PathBuf, cause: image::ImageError },
 }
 
-fn levels_apart(a: &Rgba<u8>, b: &Rgba<u8>) -> u8 {
-    a.0.into_iter().zip(b.0).fold(0, |most, (a, b)| most.max(a.abs_diff(b)))
+/// The type of a picture's channels: `u8`, or `f32` from 0 to 1 for those that have more precision.
+pub trait Channel: image::Primitive {
+    /// The difference in levels of 255, rounded up.
+    fn levels_apart(self, other: Self) -> u8;
+
+    /// The nearest level.
+    fn level(self) -> u8;
+}
+
+impl Channel for u8 {
+    fn levels_apart(self, other: Self) -> u8 {
+        self.abs_diff(other)
+    }
+
+    fn level(self) -> u8 {
+        self
+    }
+}
+
+impl Channel for f32 {
+    fn levels_apart(self, other: Self) -> u8 {
+        if self == other || self.is_nan() && other.is_nan() {
+            return 0;
+        }
+        // A whole number of levels comes out a little over.
+        (((self - other).abs() * 255.0 - 1e-4).ceil().min(255.0) as u8).max(1)
+    }
+
+    fn level(self) -> u8 {
+        (self * 255.0 + 0.5) as u8
+    }
+}
+
+type Picture<C> = ImageBuffer<Rgba<C>, Vec<C>>;
+
+fn levels_apart<C: Channel>(a: &Rgba<C>, b: &Rgba<C>) -> u8 {
+    a.0.into_iter().zip(b.0).fold(0, |most, (a, b)| most.max(a.levels_apart(b)))
 }
 
 /// How the pictures differ, unless they are within the tolerance.
-pub fn compare(expected: &RgbaImage, actual: &RgbaImage, tolerance: Tolerance) -> Option<Difference> {
+pub fn compare<C: Channel>(
+    expected: &Picture<C>,
+    actual: &Picture<C>,
+    tolerance: Tolerance,
+) -> Option<Difference>
+where
+    Rgba<C>: image::Pixel<Subpixel = C>,
+{
     if expected.dimensions() != actual.dimensions() {
         return Some(Difference::Size {
             expected: expected.dimensions().into(),
@@ -109,21 +151,28 @@ pub fn compare(expected: &RgbaImage, actual: &RgbaImage, tolerance: Tolerance) -
 
 /// The expected picture, the actual one, and a third in which differing pixels run from red to
 /// yellow over a dim copy.
-pub fn side_by_side(expected: &RgbaImage, actual: &RgbaImage, tolerance: Tolerance) -> RgbaImage {
+pub fn side_by_side<C: Channel>(expected: &Picture<C>, actual: &Picture<C>, tolerance: Tolerance) -> RgbaImage
+where
+    Rgba<C>: image::Pixel<Subpixel = C>,
+{
     let (width, height) = (expected.width().max(actual.width()), expected.height().max(actual.height()));
     let difference = RgbaImage::from_fn(width, height, |x, y| {
         match (expected.get_pixel_checked(x, y), actual.get_pixel_checked(x, y)) {
             (Some(a), Some(b)) if levels_apart(a, b) <= tolerance.levels => {
-                Rgba([a[1] / 4, a[1] / 4, a[1] / 4, 255])
+                let dim = a.0[1].level() / 4;
+                Rgba([dim, dim, dim, 255])
             }
             (Some(a), Some(b)) => Rgba([255, levels_apart(a, b), 0, 255]),
             _ => Rgba([255, 0, 255, 255]),
         }
     });
     let mut sheet = RgbaImage::new(width * 3, height);
-    for (column, picture) in (0..).zip([expected, actual, &difference]) {
-        imageops::replace(&mut sheet, picture, column * i64::from(width), 0);
+    for (left, picture) in [(0, expected), (width, actual)] {
+        picture
+            .enumerate_pixels()
+            .for_each(|(x, y, pixel)| sheet[(left + x, y)] = Rgba(pixel.0.map(C::level)));
     }
+    imageops::replace(&mut sheet, &difference, 2 * i64::from(width), 0);
     sheet
 }
 

@@ -19,10 +19,21 @@ impl LoadError {
     }
 }
 
-/// Text from a file, such as a name, with its control characters escaped so that a terminal shows it as it is.
+/// Whether a terminal would act on a character rather than show it: a control character, a line
+/// separator, or one that changes the direction of text.
+pub fn controls_terminal(letter: char) -> bool {
+    letter.is_control()
+        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Text from a file, such as a name, with those characters escaped so that a terminal shows it as it is.
 pub fn printable(text: &str) -> String {
     text.chars()
-        .map(|letter| if letter.is_control() { letter.escape_debug().to_string() } else { letter.into() })
+        .map(
+            |letter| {
+                if controls_terminal(letter) { letter.escape_default().to_string() } else { letter.into() }
+            },
+        )
         .collect()
 }
 
@@ -54,6 +65,11 @@ impl<T, E: Into<Fault>> At<T> for std::result::Result<T, E> {
     fn at<P: Display>(self, place: impl FnOnce() -> P) -> Result<T> {
         self.map_err(|fault| Fault(format!("{}: {}", place(), fault.into().0)))
     }
+}
+
+/// Decoders admit that a hostile file may make them panic.
+pub(super) fn guarded<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode)).unwrap_or_else(|_| fail!("it is damaged"))
 }
 
 /// The first fault in order, whichever thread met it first.

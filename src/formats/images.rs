@@ -6,14 +6,15 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult, RgbaImage};
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, RgbaImage};
 use rayon::prelude::*;
 
 use super::assets::Assets;
 use super::context::Context;
-use super::error::{At, Fault, Result, fail, in_order};
+use super::error::{At, Fault, Result, fail, guarded, in_order};
 use super::text::quoted;
-use super::{LoadError, Loader, limits};
+use super::{LoadError, Loader, find_signature, radiance};
 use crate::scene::Panorama;
 use crate::{Format, Texture};
 
@@ -25,12 +26,34 @@ pub(super) struct Picture<'a> {
     bytes: Cow<'a, [u8]>,
     /// Absent for KTX2.
     format: Option<ImageFormat>,
+    orientation: Orientation,
+    size: [u32; 2],
     name: String,
 }
 
-/// Decoders admit that a hostile file may make them panic.
-fn guarded<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode)).unwrap_or_else(|_| fail!("it is damaged"))
+/// Where a picture's file is. Every spelling of one path gives the same value.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum PictureSource<'a> {
+    File(PathBuf),
+    Embedded { name: &'a str, bytes: &'a [u8] },
+    Missing { name: String, cause: String },
+}
+
+impl PictureSource<'_> {
+    /// A file that is named from a folder, or else from the model's.
+    pub fn file(context: &Context<'_>, folder: Option<&Path>, name: &str) -> Self {
+        context
+            .locate(folder, name)
+            .map_or_else(|Fault(cause)| Self::Missing { name: name.into(), cause }, Self::File)
+    }
+
+    pub fn name(&self) -> Cow<'_, str> {
+        match self {
+            Self::File(path) => path.file_name().unwrap_or_default().to_string_lossy(),
+            Self::Embedded { name, .. } => Cow::Borrowed(name),
+            Self::Missing { name, .. } => name.into(),
+        }
+    }
 }
 
 fn decode_ktx2(bytes: &[u8]) -> Result<DynamicImage> {
@@ -61,61 +84,93 @@ impl Context<'_> {
         reader.into_decoder()
     }
 
-    /// Counts a picture's texels, with their mips, unless its format is not one that is read.
-    fn measure<'b>(&self, bytes: Cow<'b, [u8]>, name: &str) -> Result<Option<Picture<'b>>> {
+    /// Reads a picture's header.
+    fn identify<'b>(&self, mut bytes: Cow<'b, [u8]>, name: &str) -> Result<Picture<'b>> {
+        const UNKNOWN: &str = "it is not PNG, JPEG, WebP, KTX2, TIFF, TGA, BMP, GIF, HDR or EXR";
+        let mut orientation = Orientation::NoTransforms;
+        if let Some((normalized, given)) = radiance::normalize(&bytes) {
+            (bytes, orientation) = (normalized.into(), given);
+        }
         // Only TGA has no mark of its own.
-        let (format, (width, height)) =
-            match image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(name)) {
-                _ if bytes.starts_with(KTX2_MARK) => (None, ktx2_size(&bytes)?),
-                Ok(format) => match guarded(|| Ok(self.decoder(&bytes, format)))? {
-                    Err(ImageError::Unsupported(_)) => return Ok(None),
-                    decoder => (Some(format), decoder?.dimensions()),
-                },
-                Err(_) => return Ok(None),
-            };
-        limits::check("texels on a side", width.max(height).into(), self.limits.texture_size.into())?;
-        if width.min(height) == 0 {
+        let (format, size) = match image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(name)) {
+            _ if bytes.starts_with(KTX2_MARK) => (None, ktx2_size(&bytes)?),
+            Ok(format) if format.reading_enabled() => {
+                (Some(format), guarded(|| Ok(self.decoder(&bytes, format)?))?.dimensions())
+            }
+            _ => fail!("{UNKNOWN}"),
+        };
+        if size.0.min(size.1) == 0 {
             fail!("it has no texels");
         }
-        self.spend(width as usize * height as usize, 6)?;
-        Ok(Some(Picture { bytes, format, name: name.into() }))
+        Ok(Picture { bytes, format, orientation, size: size.into(), name: name.into() })
     }
 
+    /// Counts a picture's texels, with their mips.
+    fn spend_on(&self, picture: &Picture<'_>) -> Result<()> {
+        let is_float = matches!(picture.format, Some(ImageFormat::Hdr | ImageFormat::OpenExr));
+        self.spend(
+            picture.size[0] as usize,
+            (picture.size[1] as usize).saturating_mul(if is_float { 16 } else { 6 }),
+        )
+    }
+
+    /// The picture, scaled down if it is past the limit.
     fn pixels(&self, picture: &Picture<'_>) -> Result<DynamicImage> {
-        guarded(|| match picture.format {
+        let mut image = guarded(|| match picture.format {
             Some(format) => Ok(DynamicImage::from_decoder(self.decoder(&picture.bytes, format)?)?),
             None => decode_ktx2(&picture.bytes),
-        })
-    }
-
-    /// Decodes a model's picture, and lets go of its file.
-    pub fn decode(&self, picture: Picture<'_>) -> Result<DynamicImage> {
-        self.pixels(&picture).at(|| format!("the texture {}", quoted(&picture.name)))
-    }
-
-    /// A picture that a model names. One that is missing or of an unknown format gets a notice.
-    pub fn named_picture(&self, name: &str) -> Result<Option<Picture<'static>>> {
-        match self.assets.find_moved(name) {
-            Ok(path) => self
-                .read(&path)
-                .at(|| format!("the texture {}", quoted(name)))
-                .and_then(|bytes| self.picture(bytes.into(), name)),
-            Err(Fault(cause)) => {
-                self.notice(format!("the texture {} is left out: {cause}", quoted(name)));
-                Ok(None)
-            }
-        }
-    }
-
-    /// A model's picture. One of an unknown format gets a notice.
-    pub fn picture<'b>(&self, bytes: Cow<'b, [u8]>, name: &str) -> Result<Option<Picture<'b>>> {
-        let picture = self.measure(bytes, name).at(|| format!("the texture {}", quoted(name)))?;
-        if picture.is_none() {
+        })?;
+        image.apply_orientation(picture.orientation);
+        let (size, limit) =
+            ([image.width(), image.height()], self.limits.texture_size.clamp(1, crate::MAX_SIZE));
+        // Whole factors give every texel the same weight.
+        let [width, height] = size.map(|side| side.div_ceil(side.div_ceil(limit)));
+        if [width, height] != size {
             self.notice(format!(
-                "the texture {} is left out: it is not PNG, JPEG, WebP, KTX2, TGA, BMP or GIF",
-                quoted(name)
+                "the texture {} is scaled down from {}x{} to {width}x{height}",
+                quoted(&picture.name),
+                size[0],
+                size[1]
             ));
+            image = image.thumbnail_exact(width, height);
         }
+        Ok(image)
+    }
+
+    /// A fault in one texture costs only that texture.
+    pub fn or_left_out<T>(&self, name: &str, result: Result<T>) -> Option<T> {
+        result
+            .map_err(|Fault(cause)| self.notice(format!("the texture {} is left out: {cause}", quoted(name))))
+            .ok()
+    }
+
+    /// Decodes a model's picture, and lets go of its file. A damaged one gets a notice.
+    pub fn decode(&self, picture: Picture<'_>) -> Option<DynamicImage> {
+        self.or_left_out(&picture.name, self.pixels(&picture))
+    }
+
+    /// Reads and measures a picture. One that is missing or damaged gets a notice.
+    pub fn open<'b>(&self, source: &PictureSource<'b>) -> Result<Option<Picture<'b>>> {
+        let name = source.name();
+        let bytes = match source {
+            PictureSource::Embedded { bytes, .. } => Ok(Cow::Borrowed(*bytes)),
+            PictureSource::File(path) => self.read(path).map(Cow::Owned),
+            PictureSource::Missing { cause, .. } => Err(Fault(cause.clone())),
+        };
+        let Some(bytes) = self.or_left_out(&name, bytes) else { return Ok(None) };
+        if matches!(source, PictureSource::File(_)) && find_signature(&bytes).is_some() {
+            self.notice(format!("the texture {} is a picture that rastrum drew", quoted(&name)));
+        }
+        self.measure(bytes, &name)
+    }
+
+    /// As [`Self::open`], for a file's bytes.
+    pub fn measure<'b>(&self, bytes: Cow<'b, [u8]>, name: &str) -> Result<Option<Picture<'b>>> {
+        let picture = self.or_left_out(name, self.identify(bytes, name));
+        picture
+            .iter()
+            .try_for_each(|picture| self.spend_on(picture))
+            .at(|| format!("the texture {}", quoted(name)))?;
         Ok(picture)
     }
 
@@ -125,9 +180,8 @@ impl Context<'_> {
         pictures: Vec<(Option<Picture<'_>>, Format)>,
     ) -> Result<Vec<Option<Arc<Texture>>>> {
         let make = |(picture, format): (Option<Picture<'_>>, Format)| {
-            picture
-                .map(|picture| Ok(Arc::new(Texture::from_image(format, self.decode(picture)?)?)))
-                .transpose()
+            let image = picture.and_then(|picture| self.decode(picture));
+            image.map(|image| Ok(Arc::new(Texture::from_image(format, image)?))).transpose()
         };
         // One picture to a task, since their sizes differ widely.
         in_order(pictures.into_par_iter().with_max_len(1).map(make).collect())
@@ -137,9 +191,8 @@ impl Context<'_> {
 fn load_texture(path: &Path, format: Format) -> Result<Texture> {
     let loader = Loader::default();
     let context = Context::new(&loader, Assets::default());
-    let Some(picture) = context.measure(context.read(path)?.into(), &path.to_string_lossy())? else {
-        fail!("it is not PNG, JPEG, WebP, KTX2, TGA, BMP, GIF or HDR");
-    };
+    let picture = context.identify(context.read(path)?.into(), &path.to_string_lossy())?;
+    context.spend_on(&picture)?;
     let mut image = context.pixels(&picture)?;
     if format == Format::Rgba32Float
         && !matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_))
@@ -154,7 +207,7 @@ fn load_texture(path: &Path, format: Format) -> Result<Texture> {
     Ok(Texture::from_image(format, image)?)
 }
 
-/// Loads an equirectangular picture, usually an `.hdr` file, as light from all around.
+/// Loads an equirectangular picture, usually an `.hdr` or `.exr` file, as light from all around.
 pub fn load_panorama(path: impl AsRef<Path>) -> std::result::Result<Panorama, LoadError> {
     let load = || Ok(Panorama::new(&load_texture(path.as_ref(), Format::Rgba32Float)?)?);
     load().map_err(|fault| LoadError::new(path.as_ref().display(), fault))

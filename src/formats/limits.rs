@@ -7,15 +7,16 @@ use super::error::{Result, fail};
 /// The defaults admit any real model. A service that takes files from strangers should lower them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// Triangles, lines and points that are drawn, counting each use of a mesh. By default 500 million.
+    /// Triangles, lines and points that are drawn, counting each use of a mesh; and, apart from those,
+    /// the vertices that skins and each active morph target move. By default 500 million.
     pub primitives: u64,
     /// Nodes and instances. By default 4 million.
     pub nodes: u64,
     /// Levels of nodes within nodes. By default 1,024.
     pub nesting: u64,
-    /// A texture's width or height. By default 16,384, which is also the most.
+    /// A texture's width or height, past which it is scaled down rather than refused. By default 16,384, which is also the most.
     pub texture_size: u32,
-    /// Bytes of files read, and of vertices and texels decoded. By default 8 GiB.
+    /// Bytes of files read, of vertices and texels decoded, and of each posed copy of a mesh. By default 8 GiB.
     pub bytes: u64,
 }
 

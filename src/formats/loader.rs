@@ -1,11 +1,15 @@
 //! The way in: settings, and the choice of parser.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+
+use glam::DVec3;
 
 use super::assets::Assets;
 use super::context::Context;
-use super::error::{Result, fail};
-use super::{Limits, LoadError, Model, gltf, limits, obj, ply, stl, text};
+use super::error::{At, Result, fail, guarded};
+use super::{Limits, LoadError, Model, UnreadFormat, fbx, gltf, limits, obj, off, ply, stl, text, three_mf};
+use crate::scene::Animation;
 
 /// A kind of model file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,8 +21,14 @@ pub enum FileFormat {
     Obj,
     /// STL, as text or binary.
     Stl,
-    /// Stanford PLY, as text or binary.
+    /// Stanford PLY, as text or binary: a mesh, a point cloud or Gaussian splats.
     Ply,
+    /// Geomview's OFF, and COFF.
+    Off,
+    /// The 3D Manufacturing Format.
+    ThreeMf,
+    /// Autodesk FBX, as text or binary.
+    Fbx,
 }
 
 impl FileFormat {
@@ -29,19 +39,41 @@ impl FileFormat {
             "obj" => Some(Self::Obj),
             "stl" => Some(Self::Stl),
             "ply" => Some(Self::Ply),
+            "off" | "coff" | "noff" => Some(Self::Off),
+            "3mf" => Some(Self::ThreeMf),
+            "fbx" => Some(Self::Fbx),
             _ => None,
         }
     }
 
+    /// Its usual extension, without the dot.
+    pub fn extension(self) -> &'static str {
+        ["gltf", "obj", "stl", "ply", "off", "3mf", "fbx"][self as usize]
+    }
+
     /// What the content shows it to be, or else what it is claimed to be.
-    fn of_content(bytes: &[u8], claimed: Option<Self>) -> Result<Self> {
-        let start = text::decode(&bytes[..bytes.len().min(4096)]).trim_start().to_ascii_lowercase();
+    fn of_content(bytes: &[u8], claimed: Option<Self>, unread: Option<UnreadFormat>) -> Result<Self> {
+        let exact = text::decode(&bytes[..bytes.len().min(4096)]);
+        let (exact, start) = (exact.trim_start(), exact.trim_start().to_ascii_lowercase());
+        if let Some(unread) = UnreadFormat::of_content(exact).filter(|_| !stl::has_binary_size(bytes)) {
+            fail!("{unread}");
+        }
         let begins = |marks: &[&str]| marks.iter().any(|mark| start.starts_with(mark));
         Ok(match claimed {
             _ if start.is_empty() && bytes.len() <= 4096 => fail!("the file is empty"),
             _ if stl::has_binary_size(bytes) && !bytes.starts_with(b"glTF") => Self::Stl,
             _ if bytes.starts_with(b"glTF") => Self::Gltf,
             _ if begins(&["ply\n", "ply\r", "ply "]) => Self::Ply,
+            _ if begins(&["kaydara fbx binary", "; fbx "]) => Self::Fbx,
+            _ if claimed != Some(Self::Stl) && off::has_keyword(exact) => Self::Off,
+            None if unread.is_some() => {
+                fail!("{}", unread.map(|unread| unread.to_string()).unwrap_or_default())
+            }
+            _ if bytes.starts_with(b"PK\x03\x04")
+                && (claimed == Some(Self::ThreeMf) || three_mf::is_package(bytes)) =>
+            {
+                Self::ThreeMf
+            }
             _ if begins(&["<!doctype", "<html", "<?xml", "<head"]) => {
                 fail!("this is a web page or XML, not a model")
             }
@@ -57,7 +89,7 @@ impl FileFormat {
             None if begins(&["{"]) => Self::Gltf,
             None if start.lines().any(|line| line.starts_with("v ")) => Self::Obj,
             None => fail!(
-                "this is not a glTF, GLB, OBJ, STL or PLY file, or it is a binary STL of the wrong length"
+                "this is not a glTF, FBX, 3MF, OBJ, STL, PLY or OFF file, or it is a binary STL of the wrong length"
             ),
         })
     }
@@ -95,7 +127,10 @@ impl Loader {
             let mut context = Context::new(self, Assets::default());
             let bytes = context.read(path)?;
             context.assets = Assets::new(path.parent(), self.asset_root.as_deref())?;
-            parse(context, &bytes, FileFormat::of_path(path))
+            context.stem = text::decode(path.file_stem().unwrap_or_default().as_encoded_bytes()).into();
+            let format =
+                FileFormat::of_content(&bytes, FileFormat::of_path(path), UnreadFormat::of_path(path))?;
+            parse(context, &bytes, format)
         };
         load().map_err(|fault| LoadError::new(path.display(), fault))
     }
@@ -107,8 +142,10 @@ impl Loader {
         bytes: &[u8],
         format: Option<FileFormat>,
     ) -> std::result::Result<Model, LoadError> {
-        let load =
-            || parse(Context::new(self, Assets::new(None, self.asset_root.as_deref())?), bytes, format);
+        let load = || {
+            let context = Context::new(self, Assets::new(None, self.asset_root.as_deref())?);
+            parse(context, bytes, FileFormat::of_content(bytes, format, None)?)
+        };
         load().map_err(|fault| LoadError::new("model", fault))
     }
 }
@@ -120,18 +157,35 @@ impl Model {
     }
 }
 
-fn parse(context: Context<'_>, bytes: &[u8], claimed: Option<FileFormat>) -> Result<Model> {
-    let format = FileFormat::of_content(bytes, claimed)?;
-    let mut model = match format {
-        FileFormat::Gltf => gltf::load(&context, bytes)?,
-        FileFormat::Obj => obj::load(&context, bytes)?.into(),
-        FileFormat::Stl => stl::load(&context, bytes)?.into(),
-        FileFormat::Ply => ply::load(&context, bytes)?.into(),
-    };
-    let parts = model.scene.iter().flat_map(|(_, object)| &object.parts);
-    let primitives = parts.map(|part| part.mesh.primitive_count() as u64).sum();
-    limits::check("triangles, lines and points", primitives, context.limits.primitives)?;
+fn parse(context: Context<'_>, bytes: &[u8], format: FileFormat) -> Result<Model> {
+    let mut model = guarded(|| match format {
+        FileFormat::Gltf => gltf::load(&context, bytes),
+        FileFormat::Obj => obj::load(&context, bytes).map(Model::from),
+        FileFormat::Stl => Ok(Model { up: DVec3::Z, ..stl::load(&context, bytes)?.into() }),
+        FileFormat::Ply => ply::load(&context, bytes),
+        FileFormat::Off => off::load(&context, bytes).map(Model::from),
+        FileFormat::ThreeMf => Ok(Model { up: DVec3::Z, ..three_mf::load(&context, bytes)?.into() }),
+        FileFormat::Fbx => fbx::load(&context, bytes),
+    })?;
+    check_uses(&context, &model)?;
     model.format = Some(format);
-    (model.notices, model.files) = context.finish();
+    context.finish(&mut model);
     Ok(model)
+}
+
+/// What drawing takes, for each use of a mesh.
+fn check_uses(context: &Context<'_>, model: &Model) -> Result<()> {
+    let morphing: HashSet<_> = model.animations.iter().flat_map(Animation::morphed_objects).collect();
+    let (mut primitives, mut posed_bytes, mut moved) = (0, 0, 0);
+    for (id, object) in model.scene.iter() {
+        let weights = (!morphing.contains(&id)).then_some(&*object.morph_weights);
+        for mesh in object.parts.iter().map(|part| &part.mesh) {
+            let [bytes, vertices] = mesh.pose_cost(weights).map(|count| count as u64);
+            (primitives, posed_bytes, moved) =
+                (primitives + mesh.primitive_count() as u64, posed_bytes + bytes, moved + vertices);
+        }
+    }
+    limits::check("triangles, lines and points", primitives, context.limits.primitives)?;
+    limits::check("skinned and morphed vertices", moved, context.limits.primitives)?;
+    context.spend(posed_bytes.try_into()?, 1).at(|| "its skinned and morphed meshes")
 }

@@ -1,4 +1,4 @@
-//! Model files (glTF, OBJ, STL and PLY) and pictures.
+//! Model files (glTF, FBX, 3MF, OBJ, STL, PLY and OFF) and pictures.
 //!
 //! Files are right-handed, and are converted by negating z: nothing comes out mirrored. Loading
 //! never panics on a bad file, and reads nothing outside the model's folder unless told to.
@@ -6,22 +6,35 @@
 mod assets;
 mod context;
 mod error;
+mod face_set;
+mod fbx;
 mod gltf;
 mod images;
 mod limits;
 mod loader;
+mod materials;
 mod model;
 mod normals;
 mod obj;
+mod off;
 mod plain;
 mod ply;
 mod polygon;
+mod radiance;
+mod signature;
+mod space;
 mod stl;
 mod tangents;
 mod text;
+mod three_mf;
+mod twins;
+mod unread;
 
-pub use error::{LoadError, printable};
+pub use error::{LoadError, controls_terminal, printable};
 pub use images::{TextureCache, load_panorama};
 pub use limits::Limits;
 pub use loader::{ColorSpace, FileFormat, Loader};
-pub use model::{Model, from_file_space};
+pub use model::Model;
+pub use signature::{SIGNATURE, find_signature};
+pub use space::from_file_space;
+pub use unread::UnreadFormat;

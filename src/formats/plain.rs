@@ -2,19 +2,26 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4, vec3};
+use glam::{Vec2, Vec3, Vec4, vec3};
+use std::collections::HashMap;
 
 use super::context::Context;
 use super::error::Result;
+use super::face_set::{FaceSet, Subset};
+use super::images::PictureSource;
+use super::materials::{Description, Property, Slot};
 use super::{normals, tangents};
 use crate::scene::{Material, Mesh, MeshData, Object, Part, Scene, Surface};
-use crate::{AddressMode, CullMode, Sampler, Topology};
+use crate::{AddressMode, Blend, CullMode, Sampler, Topology};
 
 /// The colour of a model that has none: dark enough to stand out on a white page.
 pub(super) const CLAY: Vec3 = vec3(0.52, 0.54, 0.58);
 
 /// Textures repeat in every format, unless the file says otherwise.
 pub(super) const REPEATING: Sampler = Sampler::TRILINEAR.with_address(AddressMode::Wrap);
+
+/// The roughness of a model that gives none.
+pub(super) const MATT: f32 = 0.55;
 
 /// Points with no size of their own are this many pixels across.
 const POINT_SIZE: f32 = 2.0;
@@ -31,8 +38,13 @@ impl Context<'_> {
         if let Some(set) =
             normal_uvs.filter(|_| data.normals.is_empty() || !data.tangents.iter().any(is_sound))
         {
+            let is_flat = data.normals.is_empty();
             data.tangents.clear();
             tangents::generate(&mut data, set);
+            // The flat normals that it adds would not follow a pose.
+            if is_flat && !(data.morph_targets.is_empty() && data.influences.is_empty()) {
+                data.normals.clear();
+            }
         }
         // Any direction is better than none, which would shade black.
         data.tangents
@@ -43,12 +55,24 @@ impl Context<'_> {
         Ok(Mesh::new(data)?)
     }
 
-    /// As [`Self::mesh`], for the formats whose winding cannot be trusted.
-    pub fn part(&self, mut data: MeshData, material: Arc<Material>) -> Result<Part> {
-        normals::wind_with_normals(&mut data);
-        let normal_map = material.surface().and_then(|surface| surface.normal_map.as_ref());
-        Ok(Part::new(self.mesh(data, normal_map.map(|map| map.uv_set))?, material))
+    /// As [`Self::mesh`], for the formats whose winding cannot be trusted. Faces that have twins at their
+    /// backs show only from the front.
+    pub fn part(&self, mut data: MeshData, material: Arc<Material>, has_twins: bool) -> Result<Part> {
+        let normal_uvs = material.surface().and_then(|surface| Some(surface.normal_map.as_ref()?.uv_set));
+        if !has_twins {
+            normals::wind_with_normals(&mut data);
+        }
+        Ok(Part::new(self.mesh(data, normal_uvs)?, one_sided_if(has_twins, material)))
     }
+}
+
+pub(super) fn one_sided_if(has_twins: bool, material: Arc<Material>) -> Arc<Material> {
+    if has_twins { Arc::unwrap_or_clone(material).culling(CullMode::Back).into() } else { material }
+}
+
+/// Coordinates whose v runs upwards, as those that run down.
+pub(super) fn flipped_uv(u: f64, v: f64) -> Vec2 {
+    Vec2::new(u as f32, 1.0 - v as f32)
 }
 
 /// A material that shows both sides, so that open and inside-out surfaces are seen.
@@ -58,16 +82,55 @@ pub(super) fn two_sided(surface: Surface) -> Material {
     material
 }
 
-/// The surface of a mesh that has no material.
-pub(super) fn default_surface(data: &MeshData) -> Surface {
+/// The material of a mesh that has none.
+pub(super) fn default_material(data: &MeshData) -> Material {
     let is_colored = !data.colors.is_empty();
-    Surface {
+    let material = two_sided(Surface {
         color: if is_colored { Vec3::ONE } else { CLAY }.extend(1.0),
         // A scanned point's colour already holds its lighting.
-        is_lit: !(is_colored && data.topology == Topology::PointList),
-        roughness: 0.55,
+        is_lit: !(is_colored && data.topology == Topology::PointList && !data.normals.is_empty()),
+        roughness: MATT,
         ..Surface::default()
+    });
+    if data.colors.iter().any(|color| color.w < 1.0) { material.blended(Blend::ALPHA) } else { material }
+}
+
+/// The parts of a file that has no materials, but may have textures for its faces to number. Vertices that
+/// have neither faces nor edges are a point cloud.
+pub(super) fn parts<'p>(
+    context: &Context<'_>,
+    vertices: MeshData,
+    faces: FaceSet,
+    edges: Vec<u32>,
+    textures: &[PictureSource<'p>],
+) -> Result<Vec<Part>> {
+    let mut meshes = Vec::new();
+    if !edges.is_empty() {
+        let lines = MeshData { topology: Topology::LineList, indices: Some(edges), ..vertices.clone() };
+        meshes.push((Subset::default(), lines));
     }
+    if faces.sizes.iter().any(|&size| size >= 3) {
+        meshes.extend(faces.into_meshes(context, vertices)?);
+    } else if meshes.is_empty() {
+        meshes.push((Subset::default(), MeshData { topology: Topology::PointList, ..vertices }));
+    }
+    let texture =
+        |(subset, data): &(Subset, MeshData)| textures.get(subset.material).filter(|_| !data.uvs.is_empty());
+    let describe = |source: &&PictureSource<'p>| Description {
+        color: Property { plain: CLAY, picture: Some((Slot::new((*source).clone()), Vec3::ONE)) },
+        ..Description::default()
+    };
+    let used: Vec<_> = meshes.iter().filter_map(texture).collect();
+    let textured: HashMap<_, _> =
+        used.iter().zip(context.materials(&Vec::from_iter(used.iter().map(describe)))?).collect();
+    let part = |mesh: (Subset, MeshData)| {
+        let textured = texture(&mesh).map(|source| &textured[&source]);
+        let textured =
+            textured.filter(|material| material.surface().is_some_and(|surface| surface.color_map.is_some()));
+        let material = textured.cloned().unwrap_or_else(|| default_material(&mesh.1));
+        context.part(mesh.1, material.into(), mesh.0.has_twins)
+    };
+    meshes.into_iter().map(part).collect()
 }
 
 pub(super) fn scene_of(parts: Vec<Part>) -> Scene {

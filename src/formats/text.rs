@@ -2,11 +2,54 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::UTF_8;
+
 use super::error::{Fault, Result, fail};
 
-/// Bytes as text: UTF-8, or UTF-16 after a byte-order mark.
+/// A byte that is not UTF-8 is kept as the private-use character this far past it.
+const RAW_BYTES: u32 = 0x10_fe00;
+
+/// Bytes as text: UTF-8, or UTF-16 after a byte-order mark. Other bytes are kept apart, so that names in
+/// a legacy code page match just where their bytes do.
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    let (text, encoding, has_errors) = UTF_8.decode(bytes);
+    if encoding != UTF_8 || !has_errors {
+        return text;
+    }
+    let mut text = String::with_capacity(text.len());
+    for chunk in bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().filter_map(|&byte| char::from_u32(RAW_BYTES + u32::from(byte))));
+    }
+    text.into()
+}
+
+fn raw_byte(letter: char) -> Option<u8> {
+    u32::from(letter).checked_sub(RAW_BYTES)?.try_into().ok()
+}
+
+/// A name from [`decode`] as it stands and, if it is not UTF-8, as each of Windows's common code pages has it.
+pub(super) fn readings(name: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
+    let code_pages = [WINDOWS_1252, WINDOWS_1251, WINDOWS_1250, SHIFT_JIS, GBK, EUC_KR, BIG5];
+    let bytes = name
+        .chars()
+        .flat_map(|letter| raw_byte(letter).map_or(letter.to_string().into_bytes(), |byte| vec![byte]));
+    let bytes = name.contains(|letter| raw_byte(letter).is_some()).then(|| Vec::from_iter(bytes));
+    let others = code_pages.into_iter().filter_map(move |code_page| {
+        Some(
+            code_page
+                .decode_without_bom_handling_and_without_replacement(bytes.as_ref()?)?
+                .into_owned()
+                .into(),
+        )
+    });
+    [name.into()].into_iter().chain(others)
+}
+
+/// A name from [`decode`], for people.
+pub(super) fn legible(name: &str) -> String {
+    readings(name).nth(1).unwrap_or(name.into()).into()
 }
 
 /// Spaces as editors and web pages leave them, and the marks at the start and end of joined files.
@@ -44,9 +87,9 @@ impl<'a> Words<'a> {
         number(self.next().ok_or_else(|| Fault("a number is missing".into()))?)
     }
 
-    /// The number of the line that it has reached in `whole`, which it was made from.
+    /// The number of the line that it has reached in `whole`, which it is a part of.
     pub fn line_in(self, whole: &str) -> usize {
-        lines(&whole[..whole.len() - self.0.len()]).count().max(1)
+        lines(&whole[..self.0.as_ptr().addr() - whole.as_ptr().addr()]).count().max(1)
     }
 }
 
@@ -69,10 +112,37 @@ fn unusual_number(word: &str) -> Result<f64> {
         .map_err(|_| Fault(format!("{} is not a number", quoted(word))))
 }
 
+/// The text with points for the decimal commas that a writer's locale gave it. Nothing if it has none, or
+/// if they could be separators of thousands.
+pub(super) fn with_decimal_points(text: &str) -> Option<String> {
+    let (mut changed, mut has_points, mut has_commas, mut may_be_thousands) =
+        (String::new(), false, false, false);
+    for line in text.split_inclusive(['\n', '\r']) {
+        let has_numbers = !takes_name(line) && !line.starts_with('#');
+        for piece in line.split_inclusive(is_blank) {
+            let word = piece.trim_end_matches(is_blank);
+            let is_number = has_numbers && fast_float2::parse::<f64, _>(word.replacen(',', ".", 1)).is_ok();
+            match word.split_once(',').filter(|_| is_number) {
+                Some((whole, fraction)) => {
+                    may_be_thousands |=
+                        fraction.len() == 3 && !whole.trim_start_matches(['-', '0']).is_empty();
+                    has_commas = true;
+                    changed.push_str(&piece.replacen(',', ".", 1));
+                }
+                None => {
+                    has_points |= is_number && word.contains('.');
+                    changed.push_str(piece);
+                }
+            }
+        }
+    }
+    (has_commas && !(has_points && may_be_thousands)).then_some(changed)
+}
+
 /// The start of some text from a file, for a message.
 pub(super) fn quoted(text: &str) -> String {
     let end = text.char_indices().nth(80).map_or(text.len(), |(at, _)| at);
-    format!("\"{}{}\"", &text[..end], if end < text.len() { "..." } else { "" })
+    format!("\"{}{}\"", legible(&text[..end]), if end < text.len() { "..." } else { "" })
 }
 
 /// Lines that end in LF, CRLF or CR.
@@ -94,7 +164,9 @@ pub(super) fn for_each_statement(
     let (mut joined, mut lowered) = (String::new(), String::new());
     for (number, line) in (1..).zip(lines(text).chain([""])) {
         let line = without_comment(line);
-        if let Some(start) = line.trim_end_matches(is_blank).strip_suffix('\\') {
+        // In Shift JIS and its kin, a backslash's byte may be the second half of a character.
+        let start = line.trim_end_matches(is_blank).strip_suffix('\\');
+        if let Some(start) = start.filter(|start| !start.ends_with(|letter| raw_byte(letter).is_some())) {
             joined.extend([start, " "]);
             continue;
         }
@@ -118,12 +190,17 @@ fn without_comment(line: &str) -> &str {
     if !line.as_bytes().contains(&b'#') {
         return line;
     }
-    let keyword = Words(line).next().unwrap_or_default().to_ascii_lowercase();
-    let takes_name = keyword.starts_with("map_")
-        || ["o", "g", "usemtl", "newmtl", "mtllib", "bump", "norm"].contains(&&*keyword);
+    let takes_name = takes_name(line);
     let is_comment = |&(at, _): &(usize, &str)| match takes_name {
         true => line[..at].ends_with(is_blank) && line[at + 1..].chars().next().is_none_or(is_blank),
         false => !line[..at].ends_with("1."),
     };
     &line[..line.match_indices('#').find(is_comment).map_or(line.len(), |(at, _)| at)]
+}
+
+/// Whether a line of an OBJ or MTL file ends in a name.
+fn takes_name(line: &str) -> bool {
+    let keyword = Words(line).next().unwrap_or_default().to_ascii_lowercase();
+    keyword.starts_with("map_")
+        || ["o", "g", "usemtl", "newmtl", "mtllib", "bump", "norm"].contains(&&*keyword)
 }

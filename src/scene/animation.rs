@@ -127,6 +127,13 @@ impl Animation {
         self.channels.iter().filter_map(|channel| channel.times.last().copied()).fold(0.0, f32::max)
     }
 
+    #[cfg(feature = "formats")]
+    pub(crate) fn morphed_objects(&self) -> impl Iterator<Item = ObjectId> {
+        let morphs =
+            self.channels.iter().filter(|channel| matches!(channel.property, Property::MorphWeights(_)));
+        morphs.map(|channel| channel.object)
+    }
+
     /// Poses the scene as it is at `time`. Channels whose object is gone do nothing.
     pub fn apply(&self, scene: &mut Scene, time: f32) {
         for channel in &self.channels {

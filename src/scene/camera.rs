@@ -48,6 +48,11 @@ pub(super) struct Lens {
 }
 
 impl Lens {
+    /// The depth in view space that a depth buffer's value stands for.
+    pub(super) fn view_depth(self, stored: f64) -> f64 {
+        (stored * self.offset.w - self.offset.z) / (self.scale.z - stored * self.scale.w)
+    }
+
     pub(super) fn matrix(self) -> DMat4 {
         let Self { scale, offset } = self;
         DMat4::from_cols(DVec4::X * scale, DVec4::Y * scale, DVec4::new(0.0, 0.0, scale.z, scale.w), offset)

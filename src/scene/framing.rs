@@ -2,23 +2,34 @@
 
 use glam::{DMat3, DVec3};
 
-use super::geometry::posed;
-use super::{Bounds, Camera, Orbit, Projection, Scene, View};
+use super::geometry::{Outliers, Pose};
+use super::transform::facing;
+use super::{Bounds, Camera, Orbit, Projection, Scene};
 
 /// How much of the picture's width or height a framed scene fills.
 const FILL: f64 = 0.92;
-/// The least ratio of near to far that leaves a 32-bit depth buffer useful.
-const LEAST_NEAR: f64 = 1e-4;
+/// A flat scene is seen edge on if the cosine between its normal and the line of sight is less than this.
+const EDGE_ON: f64 = 0.25;
+/// A scene is flat if its thickness is less than this share of its width.
+const FLATNESS: f64 = 0.02;
+/// About this many meshes, and primitives of each, serve to find a scene's plane.
+const SAMPLE_SIZE: usize = 64;
 
 impl Scene {
     /// For each direction, the greatest dot product with a drawn vertex, measured from `origin`.
-    fn reach<const N: usize>(&self, origin: DVec3, directions: [DVec3; N]) -> Option<[f64; N]> {
+    fn reach<const N: usize>(
+        &self,
+        origin: DVec3,
+        directions: [DVec3; N],
+        outliers: Outliers,
+    ) -> Option<[f64; N]> {
         let greater = |a: [f64; N], b: [f64; N]| std::array::from_fn(|i| a[i].max(b[i]));
+        let pose = Pose::of(self);
         let stretches = self.walk(|farthest: &mut Option<[f64; N]>, visit| {
             for part in &visit.object.parts {
-                let (mesh, world_from_mesh) = posed(self, &visit, &part.mesh);
+                let (mesh, world_from_mesh) = pose.mesh(&visit, &part.mesh);
                 let local = directions.map(|direction| world_from_mesh.matrix3.transpose() * direction);
-                let reach = mesh.reach(local);
+                let reach = mesh.reach(local, outliers);
                 let reach = std::array::from_fn(|i| {
                     reach[i] + directions[i].dot(world_from_mesh.translation - origin)
                 });
@@ -30,19 +41,85 @@ impl Scene {
         stretches.into_iter().flatten().reduce(greater)
     }
 
-    fn bounds_along(&self, origin: DVec3, axes: DMat3) -> Option<Bounds> {
+    pub(super) fn bounds_along(&self, origin: DVec3, axes: DMat3, outliers: Outliers) -> Option<Bounds> {
         let DMat3 { x_axis, y_axis, z_axis } = axes;
-        let reach = self.reach(origin, [-x_axis, -y_axis, -z_axis, x_axis, y_axis, z_axis])?;
+        let reach = self.reach(origin, [-x_axis, -y_axis, -z_axis, x_axis, y_axis, z_axis], outliers)?;
         Some(Bounds { min: -DVec3::from_slice(&reach), max: DVec3::from_slice(&reach[3..]) })
     }
 
     /// The box around every posed vertex that is drawn, if there is one.
     pub fn bounds(&self) -> Option<Bounds> {
-        self.bounds_along(DVec3::ZERO, DMat3::IDENTITY)
+        self.bounds_along(DVec3::ZERO, DMat3::IDENTITY, Outliers::Included)
+    }
+
+    /// The same, but for the few points that lie far from the rest of a point cloud.
+    pub fn bounds_without_outliers(&self) -> Option<Bounds> {
+        self.bounds_along(DVec3::ZERO, DMat3::IDENTITY, Outliers::Ignored)
+    }
+
+    /// Turns an orbit towards the scene's front if the scene is flat and the orbit sees it edge on.
+    pub fn avoid_edge_on(&self, orbit: &mut Orbit) {
+        let backwards = -orbit.axes().z_axis;
+        if let Some(normal) =
+            self.plane_normal(backwards).filter(|normal| normal.dot(backwards).abs() < EDGE_ON)
+            && let Some(bounds) = self.bounds_along(DVec3::ZERO, facing(normal, backwards), Outliers::Ignored)
+            && bounds.size().z < bounds.size().max_element() * FLATNESS
+        {
+            let Orbit { azimuth, elevation, .. } =
+                Orbit::through(normal + backwards / 2.0, DVec3::ZERO, orbit.up);
+            (orbit.azimuth, orbit.elevation) = (azimuth, elevation);
+        }
+    }
+
+    /// The normal, on the side that its triangles face, of a plane that a sample of the scene nearly lies in.
+    /// Of the planes through a straight line, it takes the one that best faces `backwards`.
+    fn plane_normal(&self, backwards: DVec3) -> Option<DVec3> {
+        let (pose, mut points, mut front) = (Pose::of(self), Vec::new(), DVec3::ZERO);
+        let visits = self
+            .walk(|visits: &mut Vec<_>, visit| {
+                visits.extend(visit.object.parts.iter().map(|part| (visit, part)))
+            })
+            .concat();
+        for (visit, part) in visits.iter().step_by(visits.len() / SAMPLE_SIZE + 1) {
+            let (mesh, world_from_mesh) = pose.mesh(visit, &part.mesh);
+            let (count, topology) = (mesh.primitive_count(), mesh.topology());
+            for primitive in (0..count).step_by(count / SAMPLE_SIZE + 1) {
+                let start = points.len();
+                let corners = (0..topology.corners())
+                    .filter_map(|corner| mesh.vertex_at(primitive * topology.step() + corner));
+                points.extend(
+                    corners
+                        .map(|corner| world_from_mesh.transform_point3(corner.into()))
+                        .filter(|point| point.is_finite()),
+                );
+                if let [a, b, c] = points[start..] {
+                    front += (b - a).cross(c - a) * world_from_mesh.matrix3.determinant().signum();
+                }
+            }
+        }
+        let first = *points.first()?;
+        let longest = |part: &dyn Fn(DVec3) -> DVec3| {
+            points
+                .iter()
+                .map(|&point| part(point - first))
+                .max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+        };
+        let length = longest(&|offset| offset)?;
+        let along = length.try_normalize()?;
+        let width = longest(&|offset| offset.reject_from_normalized(along))?;
+        let normal = if width.length() > length.length() * 1e-6 {
+            along.cross(width).normalize()
+        } else {
+            backwards.reject_from_normalized(along).normalize_or(along.any_orthonormal_vector())
+        };
+        let front = front.dot(normal);
+        let is_flat = longest(&|offset| normal * offset.dot(normal))?.length() < length.length() * FLATNESS;
+        is_flat.then(|| normal * if front == 0.0 { normal.dot(backwards) } else { front }.signum())
     }
 
     /// Sets an orbit's target and distance, and an orthographic camera's height, so that the scene
-    /// just fills a picture of this size. Returns false, changing nothing, if the scene is empty.
+    /// just fills a picture of this size, a point cloud's outliers aside. Returns false, changing nothing,
+    /// if the scene is empty.
     pub fn frame(&self, orbit: &mut Orbit, camera: &mut Camera, size: [u32; 2]) -> bool {
         let (axes, aspect) = (orbit.axes(), f64::from(size[0]) / f64::from(size[1]));
         let slope = if camera.has_perspective() { camera.half_height(size) * FILL } else { 0.0 };
@@ -54,9 +131,11 @@ impl Scene {
             -y_axis - z_axis * slope,
             y_axis - z_axis * slope,
         ];
-        let Some([left, right, below, above, nearest, farthest]) =
-            self.reach(DVec3::ZERO, [sides[0], sides[1], sides[2], sides[3], -z_axis, z_axis])
-        else {
+        let Some([left, right, below, above, nearest, farthest]) = self.reach(
+            DVec3::ZERO,
+            [sides[0], sides[1], sides[2], sides[3], -z_axis, z_axis],
+            Outliers::Ignored,
+        ) else {
             return false;
         };
         let (middle, depth) = ((farthest - nearest) / 2.0, farthest + nearest);
@@ -75,36 +154,5 @@ impl Scene {
         orbit.distance =
             Some(distance.max(depth * 0.55)).filter(|&distance| distance > noise).unwrap_or(noise.max(1.0));
         true
-    }
-
-    /// The view with its near and far distances drawn in around the scene.
-    #[must_use]
-    pub fn fit_depth(&self, mut view: View) -> View {
-        if let Some(bounds) =
-            self.bounds_along(view.world_from_view.translation, view.world_from_view.matrix3)
-        {
-            view.fit_depth_to(bounds.min.z, bounds.max.z, bounds.size().length());
-        }
-        view
-    }
-}
-
-impl View {
-    /// With its near and far distances drawn in around a box: quicker than [`Scene::fit_depth`].
-    #[must_use]
-    pub fn around(mut self, bounds: Bounds) -> Self {
-        let bounds = bounds.transformed(self.view_from_world());
-        self.fit_depth_to(bounds.min.z, bounds.max.z, bounds.size().length());
-        self
-    }
-
-    fn fit_depth_to(&mut self, nearest: f64, farthest: f64, size: f64) {
-        let margin = (size.max(farthest.abs()) * 0.01).max(1e-30);
-        let (mut near, mut far) = (nearest - margin, farthest + margin);
-        if self.camera.has_perspective() {
-            far = far.max(margin);
-            near = near.max(far * LEAST_NEAR);
-        }
-        self.camera = self.camera.with_range(near as f32, far as f32);
     }
 }

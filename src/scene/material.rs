@@ -34,7 +34,8 @@ impl Map {
 /// and each map multiplies its factor.
 #[derive(Clone, Debug)]
 pub struct Surface {
-    /// If false, the colour is shown as it is. Lines and points without normals are never lit.
+    /// If false, the colour is shown as it is. Without normals, lines are not lit, and points get
+    /// eye-dome lighting.
     pub is_lit: bool,
     /// The base colour. Alpha counts in a pass that blends, and for the cutoff.
     pub color: Vec4,
@@ -53,7 +54,7 @@ pub struct Surface {
     pub specular: Option<Vec3>,
     /// Roughness in green and metalness in blue.
     pub finish_map: Option<Map>,
-    /// Normals in tangent space. It needs a mesh with normals and tangents.
+    /// Normals in tangent space. It needs a mesh with tangents.
     pub normal_map: Option<Map>,
     /// Scales the normal map's slopes.
     pub normal_scale: f32,
@@ -65,7 +66,7 @@ pub struct Surface {
     pub emissive: Vec3,
     /// Multiplies that light.
     pub emissive_map: Option<Map>,
-    /// How much like glass it is, in a pass that blends. Nothing is refracted.
+    /// How much like glass it is: what lies behind shows through its colour. Nothing is refracted.
     pub transmission: f32,
     /// Multiplies the transmission by its red.
     pub transmission_map: Option<Map>,

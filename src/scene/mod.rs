@@ -12,6 +12,7 @@ mod geometry;
 mod input;
 mod light;
 mod material;
+mod near_plane;
 mod object;
 mod render;
 mod script;
@@ -22,13 +23,13 @@ mod tree;
 pub use animation::{Animation, Channel, Curve, Property};
 pub use camera::{Camera, Projection, View};
 pub use controllers::{Fly, Orbit};
-pub use geometry::{Bounds, Influence, Mesh, MeshData, MorphTarget, Skin};
+pub use geometry::{Bounds, Influence, Mesh, MeshData, MorphTarget, Skin, Splat};
 pub use input::{Button, Event, Input, Key};
 pub use light::{Light, LightKind};
 pub use material::{Effect, Item, Map, Material, MaterialPass, Paint, Surface};
 pub use object::{Lod, Object, Part};
 pub use render::{
-    DataMaps, Environment, FrameCounts, Look, Panorama, RecordedFrame, Renderer, Shading, ToneMap,
+    DataMap, DataMaps, Environment, FrameCounts, Look, Panorama, RecordedFrame, Renderer, Shading, ToneMap,
 };
 pub use script::{Context, Script};
 pub use sprite::{Sprite, Sprites};

@@ -169,6 +169,16 @@ impl Scene {
         self.walk(|found: &mut Vec<_>, visit| found.push((visit.id, visit.world_from_object))).concat()
     }
 
+    /// The world matrix of every object, active or not. It uses one thread, so a task may wait for it.
+    pub(super) fn all_world_matrices(&self) -> SecondaryMap<ObjectId, DAffine3> {
+        let mut matrices = SecondaryMap::<_, DAffine3>::with_capacity(self.objects.len());
+        for (id, object) in self.iter() {
+            let local = object.matrix();
+            matrices.insert(id, self.parent(id).map_or(local, |parent| matrices[parent] * local));
+        }
+        matrices
+    }
+
     /// The view through an object's camera. The object's scale does not count.
     pub fn view(&self, id: ObjectId) -> Option<View> {
         Some(View::through(self.get(id)?.camera?, self.world_matrix(id)?))

@@ -49,13 +49,21 @@ impl minifb::InputCallback for Listener {
 pub(super) struct Events {
     keys: Receiver<Event>,
     has_focus: bool,
+    /// Without it, minifb has the buttons.
+    #[cfg(target_os = "linux")]
+    x11: Option<super::x11::Listener>,
 }
 
 impl Events {
     pub fn listen(window: &mut minifb::Window) -> Self {
         let (sender, keys) = channel();
         window.set_input_callback(Box::new(Listener(sender)));
-        Self { keys, has_focus: false }
+        Self {
+            keys,
+            has_focus: false,
+            #[cfg(target_os = "linux")]
+            x11: super::x11::Listener::new(window).ok(),
+        }
     }
 
     /// Passes on what has happened since the last call.
@@ -69,7 +77,10 @@ impl Events {
         let place =
             window.get_unscaled_mouse_pos(MouseMode::Pass).map(|place| Event::MouseAt(Vec2::from(place)));
         let wheel = window.get_scroll_wheel().map(|(_, notches)| Event::Wheel(notches / NOTCH));
-        self.keys.try_iter().chain(place).chain(buttons).chain(wheel).for_each(|event| input.apply(event));
+        self.keys.try_iter().chain(place).chain(wheel).for_each(|event| input.apply(event));
+        #[cfg(target_os = "linux")]
+        let buttons = self.x11.as_mut().map(|x11| x11.deliver(input)).map_or(&buttons[..], |()| &[]);
+        buttons.iter().for_each(|&event| input.apply(event));
 
         // A key that is let go in another window sends no release. On macOS minifb's flag is inverted.
         let has_focus = window.is_active() != cfg!(target_os = "macos");

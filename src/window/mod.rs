@@ -2,6 +2,8 @@
 
 mod events;
 mod frame;
+#[cfg(target_os = "linux")]
+mod x11;
 
 pub use frame::Frame;
 
@@ -94,8 +96,10 @@ impl Window {
         let mut canvas = Canvas::new(self.size)?;
         let options = minifb::WindowOptions { resize: true, ..minifb::WindowOptions::default() };
         let [width, height] = self.size.map(|pixels| pixels as usize);
-        let mut window = minifb::Window::new(&self.title.replace('\0', " "), width, height, options)
-            .map_err(|error| WindowError::NoDisplay(error.to_string()))?;
+        let open = || minifb::Window::new(&self.title.replace('\0', " "), width, height, options);
+        #[cfg(target_os = "linux")]
+        let open = || x11::without_input_method(open);
+        let mut window = open().map_err(|error| WindowError::NoDisplay(error.to_string()))?;
         window.set_target_fps(self.frame_cap as usize);
         let (mut events, mut input) = (Events::listen(&mut window), Input::default());
         let (mut last, mut shown) = (Instant::now(), Instant::now());

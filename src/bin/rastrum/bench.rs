@@ -11,9 +11,10 @@ use rastrum::formats::Model;
 use rastrum::scene::View;
 use rastrum::{Format, Texture, Timings, unpremultiply};
 
-use crate::files::{self, PictureFormat};
-use crate::plan::identity;
+use crate::encode::PictureFormat;
+use crate::files::{self, identity};
 use crate::studio::{Studio, StudioArgs};
+use crate::terminal;
 use crate::values;
 
 #[derive(Args)]
@@ -62,7 +63,7 @@ pub fn run(arguments: &BenchArgs) -> Result<ExitCode> {
     let mut studio = Studio::new(&arguments.studio)?;
     output.map_or(Ok(()), |(_, format)| studio.options.look.suit_background_to(format))?;
     let mut model = arguments.studio.load.load(&arguments.model)?;
-    check_output(&model.files)?;
+    check_output(&model.files).and_then(|()| check_output(&model.missing_files))?;
     let name = || arguments.model.display().to_string();
     let views = views(arguments, &mut studio, &mut model).with_context(name)?;
     let stages = if arguments.stages {
@@ -71,7 +72,9 @@ pub fn run(arguments: &BenchArgs) -> Result<ExitCode> {
         String::new()
     };
     let mut times = time(arguments, &mut studio, &model, &views).with_context(name)?;
-    output.map_or(Ok(()), |(path, format)| files::write(path, &format.encode(&studio.picture)?))?;
+    output.map_or(Ok(()), |(path, format)| {
+        files::write(path, &format.encode(&studio.picture, arguments.studio.look.background)?)
+    })?;
     let report = if arguments.json {
         serde_json::json!({ "frame_ms": times }).to_string()
     } else {
@@ -86,14 +89,14 @@ pub fn run(arguments: &BenchArgs) -> Result<ExitCode> {
             device.name()
         )
     };
-    crate::print(report + "\n" + &stages).map(|()| ExitCode::SUCCESS)
+    terminal::print(report + "\n" + &stages).map(|()| ExitCode::SUCCESS)
 }
 
 fn views(arguments: &BenchArgs, studio: &mut Studio, model: &mut Model) -> Result<Vec<View>> {
     studio.prepare(model)?;
     let (camera, count) = (&arguments.studio.camera, model.cameras().len());
     if count > 0 && camera.is_automatic() {
-        (0..count).map(|index| camera.file_view(model, index)).collect()
+        (0..count).map(|index| camera.file_view(model, index, arguments.studio.look.size)).collect()
     } else {
         Ok(vec![camera.view(model, arguments.studio.look.size)?])
     }

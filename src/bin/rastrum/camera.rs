@@ -37,7 +37,7 @@ pub struct CameraArgs {
     /// Magnify by this
     #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = values::between::<10, 10_000_000>)]
     pub zoom: f32,
-    /// The axis that is up: x, y, z, -x, -y or -z [default: y, but z for STL]
+    /// The axis that is up: x, y, z, -x, -y or -z [default: y, but z for STL and 3MF, and -y for splats]
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, value_parser = values::axis)]
     pub up: Option<DVec3>,
     /// Pose the model with this animation, by name or number [default: the first, if there is a --time]
@@ -61,9 +61,9 @@ impl Rig {
         in_front(scene.fit_depth(self.orbit.view(self.camera)))
     }
 
-    /// The same for a box, which is quicker.
-    pub fn view_around(&self, bounds: Bounds) -> View {
-        in_front(self.orbit.view(self.camera).around(bounds))
+    /// The same, given a box around the scene, which is quicker.
+    pub fn view_within(&self, scene: &Scene, bounds: Bounds) -> View {
+        in_front(scene.fit_depth_within(self.orbit.view(self.camera), bounds))
     }
 
     /// Half the height that is seen at the target.
@@ -167,9 +167,9 @@ impl CameraArgs {
     }
 
     /// The view through one of the file's cameras.
-    pub fn file_view(&self, model: &Model, index: usize) -> Result<View> {
+    pub fn file_view(&self, model: &Model, index: usize, size: [u32; 2]) -> Result<View> {
         let cameras = model.cameras();
-        let view = cameras.get(index).and_then(|&id| model.scene.view(id));
+        let view = cameras.get(index).and_then(|&id| model.camera_view(id, size));
         let view = view
             .with_context(|| format!("it has no camera {index}: it has {}, counted from 0", cameras.len()))?;
         Ok(View { camera: zoomed(view.camera, self.zoom), ..view })
@@ -179,7 +179,7 @@ impl CameraArgs {
     pub fn view(&self, model: &Model, size: [u32; 2]) -> Result<View> {
         self.camera.map_or_else(
             || Ok(self.rig(model, size, None)?.view(&model.scene)),
-            |index| self.file_view(model, index),
+            |index| self.file_view(model, index, size),
         )
     }
 
@@ -191,11 +191,14 @@ impl CameraArgs {
         let elevation = self.elevation.map_or(start.elevation, |degrees| f64::from(degrees).to_radians());
         let camera = if self.orthographic { Camera::orthographic(1.0) } else { Camera::perspective(fov_y) };
         let mut rig = Rig { orbit: Orbit { azimuth, elevation, up: self.up(model), ..start }, camera };
+        if self.is_automatic() {
+            model.scene.avoid_edge_on(&mut rig.orbit);
+        }
         if sweep.is_none() && self.position.is_none() && self.target.is_none() {
             ensure!(model.scene.frame(&mut rig.orbit, &mut rig.camera, size), EMPTY);
         } else {
             let Sweep { bounds, turns } = sweep
-                .or_else(|| Some(Sweep { bounds: model.scene.bounds()?, turns: false }))
+                .or_else(|| Some(Sweep { bounds: model.scene.bounds_without_outliers()?, turns: false }))
                 .context(EMPTY)?;
             rig.orbit.target = self.target.unwrap_or(bounds.center());
             if let Some(position) = self.position {
@@ -205,6 +208,7 @@ impl CameraArgs {
                     rig.camera = Camera::orthographic((2.0 * rig.orbit.distance * half_slope(fov_y)) as f32);
                 }
             } else {
+                let azimuth = rig.orbit.azimuth;
                 rig.hold(
                     bounds,
                     (0..if turns { 72 } else { 1 }).map(|step| azimuth + f64::from(step * 5).to_radians()),

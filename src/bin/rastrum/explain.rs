@@ -10,8 +10,8 @@ use rastrum::scene::{ObjectId, Scene, View};
 use rastrum::{Fate, History, Statistics, Touch, unpremultiply};
 use serde_json::{Value, json};
 
-use crate::args::warn;
 use crate::studio::{Studio, StudioArgs};
+use crate::terminal::{self, json_text, warn};
 use crate::{shots, values};
 
 #[derive(Args)]
@@ -33,15 +33,15 @@ pub fn run(arguments: &ExplainArgs) -> Result<ExitCode> {
     let mut model = arguments.studio.load.load(path)?;
     let mut explain = || {
         studio.prepare(&mut model)?;
-        let (view, remark) = shots::still_of_anything(&mut studio, &mut model)?;
+        let (view, remark) = shots::still(&mut studio, &model)?;
         remark.iter().for_each(|remark| warn(path, remark));
         let Some(pixel) = arguments.pixel else {
             return draws(&mut studio, &model.scene, &view, arguments.json);
         };
         let story = Story::of(&mut studio, &model.scene, &view, pixel)?;
-        if arguments.json { Ok(format!("{:#}\n", story.json())) } else { story.text() }
+        if arguments.json { Ok(json_text(&story.json())) } else { story.text() }
     };
-    crate::print(explain().with_context(|| path.display().to_string())?).map(|()| ExitCode::SUCCESS)
+    terminal::print(explain().with_context(|| path.display().to_string())?).map(|()| ExitCode::SUCCESS)
 }
 
 /// An object's id in the data maps, and its name.
@@ -191,5 +191,5 @@ fn draws(studio: &mut Studio, scene: &Scene, view: &View, as_json: bool) -> Resu
             "cause": counts.cause.map(|cause| cause.to_string()),
         })
     };
-    Ok(format!("{:#}\n", json!({ "draws": draws.iter().map(draw).collect::<Value>() })))
+    Ok(json_text(&json!({ "draws": draws.iter().map(draw).collect::<Value>() })))
 }

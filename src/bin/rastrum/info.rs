@@ -9,11 +9,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::Args;
 use rastrum::CullMode;
-use rastrum::formats::{Model, from_file_space, printable};
+use rastrum::formats::{FileFormat, Model, from_file_space, printable};
 use rastrum::scene::{Bounds, Material, Projection};
 use serde_json::{Value, json};
 
-use crate::args::LoadArgs;
+use crate::options::LoadArgs;
+use crate::terminal::{self, json_text};
 
 #[derive(Args)]
 pub struct InfoArgs {
@@ -28,8 +29,8 @@ pub struct InfoArgs {
 
 pub fn run(arguments: &InfoArgs) -> Result<ExitCode> {
     let facts = describe(&arguments.load.load(&arguments.model)?);
-    let text = if arguments.json { format!("{:#}\n", Value::from_iter(facts)) } else { table(&facts)? };
-    crate::print(text).map(|()| ExitCode::SUCCESS)
+    let text = if arguments.json { json_text(&Value::from_iter(facts)) } else { table(&facts)? };
+    terminal::print(text).map(|()| ExitCode::SUCCESS)
 }
 
 /// An `f32` with the digits that it was written with.
@@ -73,7 +74,7 @@ fn describe(model: &Model) -> Vec<(&'static str, Value)> {
         Some(camera)
     };
     vec![
-        ("format", json!(model.format.map(|format| format!("{format:?}").to_lowercase()))),
+        ("format", json!(model.format.map(FileFormat::extension))),
         ("objects", json!(scene.iter().len())),
         ("meshes", json!(meshes.len())),
         ("vertices", json!(vertices)),

@@ -11,7 +11,7 @@ use rastrum::glam::{DVec3, Vec4};
 use rastrum::scene::{Environment, LightKind, Look, Shading, ToneMap};
 use rastrum::{CullMode, Filter, srgb_to_linear};
 
-use crate::files::PictureFormat;
+use crate::encode::PictureFormat;
 use crate::values;
 
 /// The most that a file's lights add to the studio's, as light on the middle of the model.
@@ -63,7 +63,7 @@ pub struct LookArgs {
     /// Where the light comes from
     #[arg(long, value_enum, default_value = "auto")]
     pub lighting: Lighting,
-    /// An equirectangular .hdr picture that lights the model in place of the studio
+    /// An equirectangular .hdr or .exr picture that lights the model in place of the studio
     #[arg(long, value_name = "FILE")]
     pub environment: Option<PathBuf>,
     /// Add this much of the base colour everywhere
@@ -75,7 +75,7 @@ pub struct LookArgs {
     /// How bright colours are brought into range
     #[arg(long, value_enum, default_value = "neutral")]
     pub tonemap: ToneMap,
-    /// Shadows from the studio's main lamp and from directional and spot lights
+    /// Shadows from the main light of the studio or environment, and from directional and spot lights
     #[arg(long, value_enum, default_value = "off")]
     pub shadows: Switch,
     /// Samples in a pixel: 1, 2, 4 or 8
@@ -171,11 +171,12 @@ impl LookArgs {
 
 /// Files give lights in units that differ a thousandfold from one exporter to the next.
 fn light_on_middle(model: &Model) -> f64 {
-    let lights: Vec<_> = model
-        .scene
-        .iter()
-        .filter_map(|(id, object)| Some((object.light?, model.scene.world_matrix(id)?)))
-        .collect();
+    if model.scene.iter().all(|(_, object)| object.light.is_none()) {
+        return 0.0;
+    }
+    let active = model.scene.world_matrices();
+    let lights: Vec<_> =
+        active.into_iter().filter_map(|(id, world)| Some((model.scene[id].light?, world))).collect();
     let Some(bounds) = lights.first().and_then(|_| model.scene.bounds()) else { return 0.0 };
     let arriving = lights.iter().map(|(light, world)| {
         let squared =

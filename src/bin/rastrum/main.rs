@@ -1,30 +1,59 @@
 //! The `rastrum` command: pictures of model files, and a viewer.
 
-mod args;
 mod bench;
 mod camera;
-mod data;
 mod diff;
+mod encode;
 mod explain;
 mod files;
 mod info;
+mod inputs;
+mod interrupt;
 mod look;
-mod plan;
+mod options;
+mod provenance;
 mod render;
 mod shots;
 mod showcase;
 mod studio;
+mod terminal;
 mod values;
 mod viewer;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
-use rastrum::formats::printable;
+use clap::{CommandFactory, Parser, Subcommand};
 
-use self::args::{Arguments, Command};
+use self::terminal::{print, report};
+
+/// Draws glTF, FBX, 3MF, OBJ, STL, PLY and OFF files with no GPU. With no command it opens the viewer.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    view: viewer::ViewArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Turn model files into pictures
+    Render(render::RenderArgs),
+    /// Open model files in a window
+    View(viewer::ViewArgs),
+    /// Describe a model: counts, bounds, materials, cameras and animations
+    Info(info::InfoArgs),
+    /// Tell what happens at one pixel of a model's picture, or to each of its draws
+    Explain(explain::ExplainArgs),
+    /// Compare two pictures: the exit status is 0 if they are the same, 1 if not, and 2 on trouble
+    Diff(diff::DiffArgs),
+    /// Time the frames of a model
+    Bench(bench::BenchArgs),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
 
 fn main() -> ExitCode {
     run(Arguments::parse()).unwrap_or_else(|error| {
@@ -34,6 +63,9 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<ExitCode> {
+    if !matches!(arguments.command, Some(Command::Render(_))) {
+        interrupt::handle(|| ())?;
+    }
     match arguments.command {
         Some(Command::Render(arguments)) => render::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
@@ -48,23 +80,4 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         }
         None => viewer::run(arguments.view),
     }
-}
-
-/// Writes to standard output. A reader that has gone, such as `head`, is no error.
-fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
-    let mut output = std::io::stdout().lock();
-    match output.write_all(bytes.as_ref()).and_then(|()| output.flush()) {
-        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-        result => Ok(result?),
-    }
-}
-
-/// Writes a line to standard error, with any control characters from names escaped.
-fn say(line: impl AsRef<str>) {
-    // There is nowhere left to report that this failed.
-    let _ = writeln!(std::io::stderr(), "{}", printable(line.as_ref()));
-}
-
-fn report(error: &anyhow::Error) {
-    say(format!("error: {error:#}"));
 }

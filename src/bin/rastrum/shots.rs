@@ -2,21 +2,20 @@
 
 use std::f64::consts::TAU;
 use std::num::NonZero;
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use rastrum::CullMode;
 use rastrum::formats::Model;
-use rastrum::scene::{Animation, Bounds, Shading, View};
+use rastrum::scene::{Animation, Bounds, DataMap, Shading, View};
 
-use crate::camera::{CameraArgs, Rig, Sweep};
+use crate::camera::{Rig, Sweep};
 use crate::studio::{Studio, StudioArgs};
 
 pub const MAX_FRAMES: u32 = 100_000;
 /// An animation's reach is measured at no more than this many of its frames.
 const MOST_POSES: u32 = 100;
 
-/// Draws one picture. Returns its view, and what the user should know if it is, or nearly was, blank.
+/// Draws one picture. Returns its view, and what the user should know if it is blank.
 pub fn still(studio: &mut Studio, model: &Model) -> Result<(View, Option<String>)> {
     let (camera, size) = (studio.options.camera.clone(), studio.options.look.size);
     let view = camera.view(model, size)?;
@@ -24,51 +23,12 @@ pub fn still(studio: &mut Studio, model: &Model) -> Result<(View, Option<String>
     if !studio.is_blank() || size[0].min(size[1]) < 4 {
         return Ok((view, None));
     }
-    if camera.is_automatic() {
-        // A one-sided sheet, or a line, may face any way.
-        for (azimuth, elevation) in [(215.0, 20.0), (35.0, -20.0), (215.0, -20.0)] {
-            let view = CameraArgs { azimuth: Some(azimuth), elevation: Some(elevation), ..camera.clone() }
-                .view(model, size)?;
-            studio.draw(&model.scene, &view)?;
-            if !studio.is_blank() {
-                return Ok((
-                    view,
-                    Some(format!(
-                        "nothing faces the usual view, so this is --azimuth {azimuth} --elevation {elevation}"
-                    )),
-                ));
-            }
-        }
-    }
     let reason = if counts.draws == 0 {
         Some("the model is outside the view")
     } else {
         why_blank(studio, model, &view)?
     };
-    studio.draw(&model.scene, &view)?;
     Ok((view, reason.map(|reason| format!("the picture is blank: {reason}"))))
-}
-
-/// As [`still`]. Where the view is left open and alpha cutoffs hide the whole model, it is shown without them.
-pub fn still_of_anything(studio: &mut Studio, model: &mut Model) -> Result<(View, Option<String>)> {
-    let (view, remark) = still(studio, model)?;
-    if remark.is_none() || !studio.is_blank() || !studio.options.camera.is_automatic() {
-        return Ok((view, remark));
-    }
-    let mut was_cut = false;
-    for part in model.scene.iter_mut().flat_map(|(_, object)| &mut object.parts) {
-        if part.material.surface().is_some_and(|surface| surface.alpha_cutoff.is_some())
-            && let Some(surface) = Arc::make_mut(&mut part.material).surface_mut()
-        {
-            (surface.alpha_cutoff, was_cut) = (None, true);
-        }
-    }
-    if !was_cut {
-        return Ok((view, remark));
-    }
-    let (view, remark) = still(studio, model)?;
-    let uncut = "its alpha cutoff hides all of it, so it is shown without one";
-    Ok((view, if studio.is_blank() { remark } else { Some(uncut.into()) }))
 }
 
 /// Finds the least change that shows something. There is no fault if one colour fills the view.
@@ -78,7 +38,7 @@ pub fn why_blank(studio: &mut Studio, model: &Model, view: &View) -> Result<Opti
         Ok::<_, rastrum::Error>(
             studio
                 .renderer
-                .data_maps(&model.scene, view, studio.options.look.size)?
+                .select_data_maps(&model.scene, view, studio.options.look.size, &[DataMap::Ids])?
                 .ids
                 .iter()
                 .filter(|&&id| id > 0)
@@ -91,7 +51,7 @@ pub fn why_blank(studio: &mut Studio, model: &Model, view: &View) -> Result<Opti
             Some(if covers(studio)? > 0 {
                 "every face in view points away from the camera (--cull none shows them)"
             } else {
-                "no face covers a pixel: they are beside the view, too small, edge on, cut out, or have no area"
+                "no face covers a pixel: they are beside the view, too small, edge on, cut out, transparent, or have no area"
             })
         }
         count if count == studio.picture.len() / 4 => None,
@@ -135,7 +95,7 @@ impl Sequence {
             let step = if fps.is_some() { frames.div_ceil(MOST_POSES) } else { frames };
             let poses = (0..frames).step_by(step as usize).filter_map(|frame| {
                 sequence.animate(options, model, frame);
-                model.scene.bounds()
+                model.scene.bounds_without_outliers()
             });
             let sweep = poses.reduce(Bounds::union).map(|bounds| Sweep { bounds, turns: sequence.turns });
             sequence.rig = Some(camera.rig(model, options.look.size, sweep)?);

@@ -7,9 +7,9 @@ use rastrum::formats::{ColorSpace, Model};
 use rastrum::scene::{Environment, FrameCounts, RecordedFrame, Renderer, Scene, View};
 use rastrum::{Pass, Target, unpremultiply};
 
-use crate::args::{LoadArgs, MachineArgs};
 use crate::camera::CameraArgs;
 use crate::look::LookArgs;
+use crate::options::{LoadArgs, MachineArgs};
 
 #[derive(Args, Clone)]
 pub struct StudioArgs {

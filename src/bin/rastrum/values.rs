@@ -33,6 +33,10 @@ pub fn count<const MOST: u32>(text: &str) -> Result<NonZero<u32>> {
         .ok_or(format!("it must be a whole number from 1 to {MOST}"))
 }
 
+pub fn bytes(text: &str) -> Result<u64> {
+    parse_size::parse_size(text.trim()).map_err(|_| "it must be a size, like 500MB or 2GiB".into())
+}
+
 pub fn samples(text: &str) -> Result<u32> {
     text.trim()
         .parse()

@@ -2,8 +2,8 @@
 
 use super::buffers::File;
 use super::json::{self, item};
-use super::nodes::MIRROR_ROTATION;
 use crate::formats::error::{At, Result, fail};
+use crate::formats::space::{MIRROR_POSITION, MIRROR_ROTATION};
 use crate::formats::text::quoted;
 use crate::scene::{Animation, Channel, Curve, ObjectId, Property};
 
@@ -42,7 +42,7 @@ impl File<'_> {
         };
         let times = self.floats(keys.input, &[1], None)?;
         let (property, mirror): (_, &[f32]) = match given.target.path.as_str() {
-            "translation" => (Property::Position, &[1.0, 1.0, -1.0]),
+            "translation" => (Property::Position, &MIRROR_POSITION),
             "rotation" => (Property::Rotation, &MIRROR_ROTATION),
             "scale" => (Property::Scale, &[1.0; 3]),
             "weights" => (

@@ -1,7 +1,7 @@
 //! Where a glTF file's bytes are: the container, buffers and views.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use base64::Engine;
@@ -9,8 +9,11 @@ use meshoptimizer_rs::codec;
 
 use super::json::{Buffer, Document, Meshopt, item};
 use crate::formats::context::Context;
-use crate::formats::error::{At, Fault, Result, fail};
+use crate::formats::error::{At, Fault, Result, fail, guarded};
 use crate::formats::text::quoted;
+
+/// The three that the specification gives, and two that converters use.
+const BUFFER_EXTENSIONS: [&str; 5] = ["bin", "glbin", "glbuf", "drc", "raw"];
 
 /// The JSON and the binary chunk, if any, of a GLB file. Anything else is all JSON.
 pub(super) fn split_container(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
@@ -101,7 +104,17 @@ impl<'a> File<'a> {
         if name.contains("://") {
             fail!("{} is a URL, and only files are read", quoted(&name));
         }
-        self.context.assets.find(&name).at(|| quoted(&name))
+        // Any bytes make vertices, so a model could otherwise show what a neighbouring file holds.
+        let check = |path: &Path| match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if BUFFER_EXTENSIONS.iter().any(|allowed| extension == *allowed) => Ok(()),
+            _ => fail!("a buffer's file must end in .{}", BUFFER_EXTENSIONS.join(", .")),
+        };
+        let find = || {
+            check(Path::new(&name))?;
+            let path = self.context.assets.find(&name)?;
+            check(&path).map(|()| path)
+        };
+        find().at(|| quoted(&name))
     }
 
     fn buffer(&self, index: usize) -> Result<&[u8]> {
@@ -170,6 +183,6 @@ impl<'a> File<'a> {
             }
             Ok::<_, meshoptimizer_rs::Error>(bytes)
         };
-        decode().at(|| "its meshopt data")
+        guarded(|| Ok(decode()?)).at(|| "its meshopt data")
     }
 }

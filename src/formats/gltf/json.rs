@@ -28,7 +28,11 @@ objects! {
         samplers: Vec<Sampler>, accessors: Vec<Accessor>, buffer_views: Vec<View>, buffers: Vec<Buffer>,
         extensions: DocumentExtensions,
     }
-    DocumentExtensions { #[serde(rename = "KHR_lights_punctual")] punctual: Lights }
+    DocumentExtensions {
+        #[serde(rename = "KHR_lights_punctual")] punctual: Lights,
+        #[serde(rename = "CESIUM_RTC")] offset: Offset,
+    }
+    Offset { center: [f64; 3] }
     Lights { lights: Vec<Light> }
     Light { #[serde(rename = "type")] kind: String, color: Option<[f32; 3]>, intensity: Option<f32>, range: Option<f32>, spot: Spot }
     Spot { inner_cone_angle: f32, outer_cone_angle: Option<f32> }
@@ -42,12 +46,14 @@ objects! {
     NodeExtensions {
         #[serde(rename = "KHR_lights_punctual")] punctual: NodeLight,
         #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Instancing,
+        #[serde(rename = "KHR_node_visibility")] visibility: Visibility,
     }
+    Visibility { visible: Option<bool> }
     NodeLight { light: Option<usize> }
     Instancing { attributes: Attributes }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
     Camera { perspective: Option<Lens>, orthographic: Option<Lens> }
-    Lens { yfov: f32, ymag: f32, znear: f32, zfar: Option<f32> }
+    Lens { yfov: f32, aspect_ratio: Option<f32>, xmag: f32, ymag: f32, znear: f32, zfar: Option<f32> }
 
     Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f32> }
     Primitive {

@@ -1,5 +1,6 @@
 //! Materials, and the textures that they use.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -8,9 +9,9 @@ use rayon::prelude::*;
 
 use super::buffers::{File, is_data, uri_data};
 use super::json::{self, Slot, item};
-use crate::formats::error::{At, Result, fail, in_order};
-use crate::formats::images::Picture;
-use crate::formats::plain::{CLAY, REPEATING};
+use crate::formats::error::{At, Fault, Result, fail, in_order};
+use crate::formats::images::{Picture, PictureSource};
+use crate::formats::plain::REPEATING;
 use crate::formats::text::quoted;
 use crate::scene::{Map, Material, Surface};
 use crate::{AddressMode, Blend, CullMode, Filter, Format, Sampler, Texture};
@@ -57,12 +58,8 @@ impl json::Material {
 }
 
 impl File<'_> {
-    /// The listed materials, where `None` is the default one.
-    pub fn materials(
-        &self,
-        listed: impl Iterator<Item = Option<usize>>,
-    ) -> Result<HashMap<Option<usize>, Arc<Material>>> {
-        let listed: BTreeSet<usize> = listed.flatten().collect();
+    pub fn materials(&self, listed: impl Iterator<Item = usize>) -> Result<HashMap<usize, Arc<Material>>> {
+        let listed: BTreeSet<usize> = listed.collect();
         let (mut uses, originals) = (BTreeSet::<Use>::new(), self.original_images());
         for &index in &listed {
             for (slot, is_color) in item(&self.document.materials, "materials", index)?.slots() {
@@ -81,16 +78,14 @@ impl File<'_> {
         let textures: HashMap<Use, _> =
             uses.iter().map(|used| (*used, made[&original(used)].clone())).collect();
 
-        // The specification's default is a rough white metal, which shows a shape poorly.
-        let plain = Surface { color: CLAY.extend(1.0), roughness: 0.55, ..Surface::default() };
-        let mut materials = HashMap::from([(None, Arc::new(plain.into()))]);
+        let mut materials = HashMap::new();
         for index in listed {
             let place = || format!("materials[{index}]");
             let mut material = self.material(&self.document.materials[index], &textures).at(place)?;
             if material.name.is_empty() {
                 material.name = place();
             }
-            materials.insert(Some(index), Arc::new(material));
+            materials.insert(index, Arc::new(material));
         }
         Ok(materials)
     }
@@ -105,7 +100,10 @@ impl File<'_> {
         let mut firsts = HashMap::new();
         let original = |(index, image): (usize, &json::Image)| {
             let uri = image.uri.as_deref().filter(|uri| !is_data(uri));
-            match (image.buffer_view, uri.and_then(|uri| self.context.mention(&self.file_name(uri)))) {
+            match (
+                image.buffer_view,
+                uri.and_then(|uri| self.context.locate(None, &self.file_name(uri)).ok()),
+            ) {
                 (None, None) => index,
                 source => *firsts.entry(source).or_insert(index),
             }
@@ -116,12 +114,15 @@ impl File<'_> {
     fn picture(&self, index: usize) -> Result<Option<Picture<'_>>> {
         let (context, image, name) =
             (self.context, item(&self.document.images, "images", index)?, format!("images[{index}]"));
-        match (image.buffer_view, image.uri.as_deref()) {
-            (Some(view), _) => context.picture(self.view(view).at(|| &name)?.into(), &name),
-            (None, Some(uri)) if is_data(uri) => context.picture(uri_data(uri).at(|| &name)?.into(), &name),
-            (None, Some(uri)) => context.named_picture(&self.file_name(uri)),
-            (None, None) => fail!("{name}: it has neither a URI nor a buffer view"),
-        }
+        let bytes = match (image.buffer_view, image.uri.as_deref()) {
+            (Some(view), _) => self.view(view).map(Cow::Borrowed),
+            (None, Some(uri)) if is_data(uri) => uri_data(uri).map(Cow::Owned),
+            (None, Some(uri)) => {
+                return context.open(&PictureSource::file(context, None, &self.file_name(uri)));
+            }
+            (None, None) => Err(Fault("it has neither a URI nor a buffer view".into())),
+        };
+        context.or_left_out(&name, bytes).map_or(Ok(None), |bytes| context.measure(bytes, &name))
     }
 
     fn map(
@@ -198,7 +199,7 @@ impl File<'_> {
         };
         let material = Material { name: given.name.clone().unwrap_or_default(), ..surface.into() };
         let material = if given.double_sided { material.culling(CullMode::None) } else { material };
-        Ok(if is_blended || transmission > 0.0 { material.blended(Blend::ALPHA) } else { material })
+        Ok(if is_blended { material.blended(Blend::ALPHA) } else { material })
     }
 }
 

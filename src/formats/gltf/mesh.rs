@@ -9,7 +9,7 @@ use glam::{Vec2, Vec3, Vec4};
 use super::buffers::File;
 use super::json::{Attributes, Draco, Primitive};
 use crate::Topology;
-use crate::formats::error::{At, Fault, Result, fail};
+use crate::formats::error::{At, Result, fail, guarded};
 use crate::formats::polygon::strip_triangles;
 use crate::scene::{Bounds, Influence, Mesh, MeshData, MorphTarget};
 
@@ -82,13 +82,8 @@ impl File<'_> {
             data.influences.push(joints?.into_iter().zip(weights?).map(influence).collect());
         }
         for (index, target) in primitive.targets.iter().enumerate() {
-            let [positions, normals, tangents] = ["POSITION", "NORMAL", "TANGENT"]
-                .map(|name| reader.vectors(target, name, false).at(|| format!("targets[{index}]")));
-            data.morph_targets.push(MorphTarget {
-                positions: positions?,
-                normals: normals?,
-                tangents: tangents?,
-            });
+            data.morph_targets
+                .push(reader.morph_target(target, data.uvs.len()).at(|| format!("targets[{index}]"))?);
         }
         // Draco keeps only triangles, whatever the mode says.
         let mode = if reader.draco.is_some() && indices.is_some() { 4 } else { primitive.mode.unwrap_or(4) };
@@ -184,13 +179,27 @@ impl<'a> Reader<'a, '_> {
                 .decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh)
                 .map(|()| mesh)
         };
-        let mesh = std::panic::catch_unwind(decode).map_err(|_| Fault("it is damaged".into()))??;
+        let mesh = guarded(|| Ok(decode()?))?;
         context.spend(mesh.num_faces(), 12)?;
         let indices = (0..mesh.num_faces() as u32)
             .flat_map(|face| mesh.face(FaceIndex(face)).map(|point| point.0))
             .collect();
         (self.vertex_count, self.draco) = (mesh.num_points(), Some((draco, mesh)));
         Ok(indices)
+    }
+
+    fn morph_target(&self, target: &Attributes, uv_sets: usize) -> Result<MorphTarget> {
+        let uvs = (0..uv_sets)
+            .map(|set| self.list(target, &format!("TEXCOORD_{set}"), &[2], false, Vec2::from_slice));
+        Ok(MorphTarget {
+            positions: self.vectors(target, "POSITION", false)?,
+            normals: self.vectors(target, "NORMAL", false)?,
+            tangents: self.vectors(target, "TANGENT", false)?,
+            uvs: uvs.collect::<Result<_>>()?,
+            colors: self.list(target, "COLOR_0", &[3, 4], false, |color| {
+                Vec3::from_slice(color).extend(*color.get(3).unwrap_or(&0.0))
+            })?,
+        })
     }
 
     fn vectors(&self, attributes: &Attributes, name: &str, may_be_packed: bool) -> Result<Vec<Vec3>> {

@@ -10,7 +10,9 @@ mod mesh;
 mod nodes;
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
+use glam::Vec3;
 use rayon::prelude::*;
 use serde_json::Value;
 
@@ -19,11 +21,13 @@ use self::json::{Asset, Document, Preamble, item};
 use self::nodes::{Hierarchy, Parts};
 use super::context::Context;
 use super::error::{At, Result, fail, in_order};
+use super::plain::{CLAY, MATT};
 use super::text::{self, quoted};
 use super::{Model, limits};
-use crate::scene::Part;
+use crate::scene::{Material, Part};
 
 const SUPPORTED: &[&str] = &[
+    "CESIUM_RTC",
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -35,13 +39,14 @@ const SUPPORTED: &[&str] = &[
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_basisu",
     "KHR_texture_transform",
 ];
 
 pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Model> {
     let (json, binary) = split_container(bytes)?;
-    let document = parse(context, text::decode(json).trim_matches(text::is_blank))?;
+    let document = parse(context, encoding_rs::UTF_8.decode(json).0.trim_matches(text::is_blank))?;
     let unknown: Vec<&str> = document
         .extensions_used
         .iter()
@@ -81,7 +86,7 @@ pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Model> {
 
     // Tangents take about as long as textures, and need only to know that there is a normal map.
     let (materials, shapes) = rayon::join(
-        || file.materials(primitives.iter().map(|(.., primitive)| primitive.material)),
+        || file.materials(primitives.iter().filter_map(|(.., primitive)| primitive.material)),
         || {
             let read = |&&(mesh, index, primitive): &&(usize, usize, _)| {
                 file.shape(primitive).at(|| format!("meshes[{mesh}].primitives[{index}]"))
@@ -90,16 +95,21 @@ pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Model> {
         },
     );
     let (shapes, materials, mut parts) = (shapes?, materials?, HashMap::<_, Parts>::new());
+    // The specification's default is a rough white metal, which shows a shape poorly. Vertex colours need white.
+    let defaults = [CLAY, Vec3::ONE].map(|color| Arc::new(Material::pbr(color, 0.0, MATT)));
     for ((mesh, _, primitive), place) in primitives.iter().zip(places) {
         let Some(shape) = &shapes[place] else { continue };
         let parts = parts.entry(*mesh).or_default();
-        parts.list.push(Part::new(shape.mesh.clone(), materials[&primitive.material].clone()));
+        let material = primitive
+            .material
+            .map_or(&defaults[usize::from(!shape.mesh.colors().is_empty())], |index| &materials[&index]);
+        parts.list.push(Part::new(shape.mesh.clone(), material.clone()));
         parts.joint_count = parts.joint_count.max(shape.joint_count);
     }
 
-    let (scene, objects) = hierarchy.build(&file, &parts)?;
+    let (model, objects) = hierarchy.build(&file, &parts)?;
     let animations = file.animations(&objects)?;
-    Ok(Model { animations, ..scene.into() })
+    Ok(Model { animations, ..model })
 }
 
 fn is_for_materials(extension: &str) -> bool {

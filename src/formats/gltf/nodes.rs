@@ -11,9 +11,10 @@ use super::buffers::File;
 use super::json::{self, Attributes, Document, Node, item};
 use crate::formats::context::Context;
 use crate::formats::error::{At, Result, fail};
+use crate::formats::space::{left_handed, object_with_matrix, object_with_transform};
 use crate::formats::text::quoted;
-use crate::formats::{from_file_space, limits};
-use crate::scene::{Camera, Light, LightKind, Object, ObjectId, Part, Scene, Skin, Transform};
+use crate::formats::{Model, from_file_space, limits};
+use crate::scene::{Camera, Light, LightKind, Object, ObjectId, Part, Scene, Skin};
 
 /// The nodes of a document, known to form trees.
 pub(super) struct Hierarchy<'a> {
@@ -31,21 +32,9 @@ pub(super) struct Parts {
     pub joint_count: usize,
 }
 
-fn left_handed(matrix: DMat4) -> DAffine3 {
-    let mirror = DAffine3::from_scale(from_file_space(DVec3::ONE));
-    mirror * DAffine3::from_mat4(matrix) * mirror
-}
-
-/// The same rotation, seen in a mirror that negates z.
-pub(super) const MIRROR_ROTATION: [f32; 4] = [-1.0, -1.0, 1.0, 1.0];
-
-fn transform(position: DVec3, rotation: Option<&[f32]>, scale: Option<&[f32]>) -> Transform {
-    let mirrored = |rotation: &[f32]| {
-        Quat::from_vec4(glam::Vec4::from_slice(rotation) * glam::Vec4::from(MIRROR_ROTATION))
-    };
-    let (rotation, scale) =
-        (rotation.map_or(Quat::IDENTITY, mirrored), scale.map_or(Vec3::ONE, Vec3::from_slice));
-    Transform { rotation, scale, ..Transform::at(from_file_space(position).as_vec3()) }
+fn placed(translation: DVec3, rotation: Option<&[f32]>, scale: Option<&[f32]>) -> Object {
+    let rotation = rotation.map_or(Quat::IDENTITY, Quat::from_slice);
+    object_with_transform(translation, rotation.as_dquat(), scale.map_or(Vec3::ONE, Vec3::from_slice))
 }
 
 impl<'a> Hierarchy<'a> {
@@ -113,12 +102,12 @@ impl<'a> Hierarchy<'a> {
         self.shown().filter_map(|node| node.mesh).chain(loose)
     }
 
-    /// The scene, and each node's object.
+    /// The model, and each node's object.
     pub fn build(
         &self,
         file: &File<'_>,
         parts: &HashMap<usize, Parts>,
-    ) -> Result<(Scene, Vec<Option<ObjectId>>)> {
+    ) -> Result<(Model, Vec<Option<ObjectId>>)> {
         let mut builder =
             Builder { hierarchy: self, file, scene: Scene::new(), objects: vec![None; self.parents.len()] };
         if self.document.nodes.is_empty() {
@@ -142,7 +131,16 @@ impl<'a> Hierarchy<'a> {
             }
             builder.scene[id].skin = skins.get(&skin).cloned();
         }
-        Ok((builder.scene, builder.objects))
+        let ratio = |&index: &usize| {
+            let camera = &self.document.cameras[self.document.nodes[index].camera?];
+            let orthographic = camera.orthographic.as_ref().map(|lens| (lens.xmag / lens.ymag).abs());
+            Some((
+                builder.objects[index]?,
+                camera.perspective.as_ref().map_or(orthographic, |lens| lens.aspect_ratio)?,
+            ))
+        };
+        let aspect_ratios = self.shown.iter().filter_map(ratio).collect();
+        Ok((Model { aspect_ratios, ..builder.scene.into() }, builder.objects))
     }
 }
 
@@ -157,21 +155,20 @@ impl Builder<'_, '_> {
     /// Adds a node as a bare object.
     fn add(&mut self, index: usize) -> Result<ObjectId> {
         let node = &self.file.document.nodes[index];
-        let mut object = Object::default().named(node.name.clone().unwrap_or_default());
-        if let Some(matrix) = &node.matrix {
-            object.frame = Some(left_handed(DMat4::from_cols_array(matrix)))
-                .filter(|matrix| *matrix != DAffine3::IDENTITY)
-                .map(Box::new);
-        }
-        if object.frame.is_none() {
-            object.transform = transform(
+        let matrix = node.matrix.as_ref().map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(matrix)));
+        let mut object = match matrix.filter(|matrix| *matrix != DAffine3::IDENTITY) {
+            Some(matrix) => object_with_matrix(matrix),
+            None => placed(
                 node.translation.into(),
                 node.rotation.as_ref().map(|q| &q[..]),
                 node.scale.as_ref().map(|s| &s[..]),
-            );
-            let lost = from_file_space(node.translation.into()) - object.transform.position.as_dvec3();
-            object.frame =
-                (lost.abs().max_element() > 1e-5).then(|| Box::new(DAffine3::from_translation(lost)));
+            ),
+        };
+        (object.name, object.active) =
+            (node.name.clone().unwrap_or_default(), node.extensions.visibility.visible != Some(false));
+        let offset = from_file_space(self.file.document.extensions.offset.center.into());
+        if self.hierarchy.parents[index].is_none() && offset != DVec3::ZERO {
+            object.frame.get_or_insert_default().translation += offset;
         }
         let id = match self.hierarchy.parents[index].and_then(|parent| self.objects[parent]) {
             Some(parent) => self.scene.add_child(parent, object)?,
@@ -208,15 +205,14 @@ impl Builder<'_, '_> {
             (self.scene[id].parts, self.scene[id].morph_weights) = (parts.list.clone(), weights.clone());
             return Ok(());
         };
-        for transform in instances {
-            let instance =
-                Object { parts: parts.list.clone(), morph_weights: weights.clone(), ..Object::default() };
-            self.scene.add_child(id, instance.named(&name).placed(transform))?;
+        for instance in instances {
+            let instance = Object { parts: parts.list.clone(), morph_weights: weights.clone(), ..instance };
+            self.scene.add_child(id, instance.named(&name))?;
         }
         Ok(())
     }
 
-    fn instances(&self, attributes: &Attributes) -> Result<Option<Vec<Transform>>> {
+    fn instances(&self, attributes: &Attributes) -> Result<Option<Vec<Object>>> {
         let Some(&any) = attributes.values().next() else { return Ok(None) };
         let count = self.file.accessor(any)?.count;
         let read = |name: &str, width: usize| match attributes.get(name) {
@@ -230,7 +226,7 @@ impl Builder<'_, '_> {
             (read("TRANSLATION", 3)?, read("ROTATION", 4)?, read("SCALE", 3)?);
         let place = |at: usize| {
             let position = positions.get(at * 3..at * 3 + 3).map_or(Vec3::ZERO, Vec3::from_slice);
-            transform(position.as_dvec3(), rotations.get(at * 4..at * 4 + 4), scales.get(at * 3..at * 3 + 3))
+            placed(position.as_dvec3(), rotations.get(at * 4..at * 4 + 4), scales.get(at * 3..at * 3 + 3))
         };
         Ok(Some((0..count).map(place).collect()))
     }
@@ -242,8 +238,9 @@ impl Builder<'_, '_> {
         if given.inverse_bind_matrices.is_some() && matrices.len() / 16 < given.joints.len() {
             fail!("it has {} joints, but {} inverse bind matrices", given.joints.len(), matrices.len() / 16);
         }
-        let mut binds =
-            matrices.chunks_exact(16).map(|matrix| left_handed(Mat4::from_cols_slice(matrix).as_dmat4()));
+        let mut binds = matrices
+            .chunks_exact(16)
+            .map(|matrix| left_handed(DAffine3::from_mat4(Mat4::from_cols_slice(matrix).as_dmat4())));
         let mut joints = Vec::new();
         for &joint in &given.joints {
             item(&self.file.document.nodes, "nodes", joint)?;

@@ -24,18 +24,16 @@ pub(super) struct Builder<'a> {
     triangulator: Triangulator,
 }
 
-fn elements(batch: &Batch) -> impl Iterator<Item = &[Corner]> {
-    let mut rest = batch.corners.as_slice();
-    batch.sizes.iter().filter_map(move |&size| rest.split_off(..size as usize))
-}
-
 impl<'a> Builder<'a> {
     pub fn new(context: &Context<'_>, contents: &'a Contents) -> Result<Self> {
         context.spend(contents.batches.iter().map(|batch| batch.corners.len()).sum(), 16)?;
         let position = |corner: &Corner| contents.positions[corner[0] as usize];
         let mut smoothed = HashMap::<_, DVec3>::new();
-        for face in
-            contents.batches.iter().filter(|batch| batch.key.normals == Normals::Smooth).flat_map(elements)
+        for face in contents
+            .batches
+            .iter()
+            .filter(|batch| batch.key.normals == Normals::Smooth)
+            .flat_map(Batch::elements)
         {
             let fan = face.windows(2).map(|pair| area_normal([&face[0], &pair[0], &pair[1]].map(position)));
             let normal: DVec3 = fan.sum();
@@ -111,7 +109,7 @@ impl<'a> Builder<'a> {
             place
         };
         let mut indices = Vec::with_capacity(batch.corners.len());
-        for element in elements(batch) {
+        for element in batch.elements() {
             match batch.key.topology {
                 Topology::TriangleList => {
                     let corners = triangulator

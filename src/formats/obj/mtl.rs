@@ -1,94 +1,107 @@
 //! MTL material libraries, with the common PBR additions.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, vec2};
-use image::{DynamicImage, GenericImageView, imageops};
-use rayon::prelude::*;
 
+use super::parse::{Contents, is_from_blender};
+use crate::AddressMode;
 use crate::formats::context::Context;
-use crate::formats::error::{At, Fault, Result, in_order};
-use crate::formats::images::Picture;
-use crate::formats::plain::{CLAY, REPEATING, two_sided};
+use crate::formats::error::{At, Fault, Result};
+use crate::formats::images::PictureSource;
+use crate::formats::materials::{Description, Property, Slot};
+use crate::formats::plain::{CLAY, REPEATING};
 use crate::formats::text::{self, Words, number, quoted};
-use crate::scene::{Map, Material, Surface};
-use crate::{AddressMode, Blend, Format, Texture};
+use crate::scene::Material;
 
 #[derive(Clone, Default)]
 struct Definition {
+    is_from_blender: bool,
     color: Option<Vec3>,
+    ambient: Option<Vec3>,
     emissive: Option<Vec3>,
+    illumination: Option<f64>,
     shininess: Option<f32>,
     roughness: Option<f32>,
-    metallic: f32,
+    metallic: Option<f32>,
     opacity: Option<f32>,
     transparency: Option<f32>,
     color_map: Option<MapLine>,
     alpha_map: Option<MapLine>,
     emissive_map: Option<MapLine>,
+    roughness_map: Option<MapLine>,
+    metallic_map: Option<MapLine>,
     bump_map: Option<MapLine>,
 }
 
 #[derive(Clone)]
 struct MapLine {
-    file: String,
-    scale: Vec2,
-    offset: Vec2,
-    clamps: bool,
+    slot: Slot<'static>,
     strength: f32,
 }
 
-/// A texture to make.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Wanted<'a> {
-    /// With the file that gives its alpha.
-    Color(Option<&'a str>, Option<&'a str>),
-    Normals(&'a str),
+/// The material of each name that the model uses, and then the one for faces that name none.
+pub(super) fn load(context: &Context<'_>, contents: &Contents) -> Result<Vec<Option<Arc<Material>>>> {
+    let (paths, is_complete) = find_libraries(context, contents);
+    let mut definitions = BTreeMap::new();
+    for path in &paths {
+        let parse = |text: &str| {
+            parse(context, text, path.parent(), contents.is_from_blender || is_from_blender(text))
+        };
+        let read = context.read(path).and_then(|bytes| context.parse_text(&text::decode(&bytes), parse));
+        definitions.extend(read.at(|| path.file_name().unwrap_or_default().display())?);
+    }
+    // The two files may be in different encodings.
+    let spellings: BTreeMap<_, _> =
+        definitions.iter().flat_map(|entry| text::readings(entry.0).map(move |name| (name, entry))).collect();
+    let find = |name: &String| {
+        let found = definitions
+            .get_key_value(name)
+            .or_else(|| text::readings(name).find_map(|name| spellings.get(&name).copied()));
+        if found.is_none() && is_complete && !paths.is_empty() {
+            context.notice(format!("the material {} is not defined, so a plain one stands in", quoted(name)));
+        }
+        found
+    };
+    let only =
+        definitions.first_key_value().filter(|_| definitions.len() == 1 && contents.materials.is_empty());
+    let used: Vec<_> = contents.materials.iter().map(find).chain([only]).collect();
+    let plain = if contents.colors.is_empty() { CLAY } else { Vec3::ONE };
+    let descriptions: Vec<_> =
+        used.iter().flatten().map(|(name, definition)| definition.describe(name, plain)).collect();
+    let mut materials = context.materials(&descriptions)?.into_iter();
+    Ok(used.iter().map(|found| found.and_then(|_| materials.next()).map(Arc::new)).collect())
 }
 
-/// The material of each name, where one is defined.
-pub(super) fn load(
-    context: &Context<'_>,
-    libraries: &[String],
-    names: &[String],
-) -> Result<Vec<Option<Arc<Material>>>> {
-    let (mut library, mut is_complete, mut seen) = (Library::default(), true, HashSet::new());
-    for line in libraries.iter().collect::<BTreeSet<_>>() {
+/// Also says whether all that the model names were found.
+fn find_libraries(context: &Context<'_>, contents: &Contents) -> (Vec<PathBuf>, bool) {
+    let (mut paths, mut missing, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    for line in contents.libraries.iter().collect::<BTreeSet<_>>() {
         // The line is one name with spaces, or several names.
         let whole = unquoted(line);
-        for name in if context.assets.find_moved(whole).is_ok() { vec![whole.into()] } else { listed(line) } {
-            match context.assets.find_moved(&name) {
-                Ok(path) if !seen.insert(path.clone()) => {}
-                Ok(path) => context
-                    .read(&path)
-                    .and_then(|bytes| library.parse(context, &text::decode(&bytes)))
-                    .at(|| &name)?,
-                Err(Fault(cause)) => {
-                    context.notice(format!("the material library {} is left out: {cause}", quoted(&name)));
-                    is_complete = false;
-                }
+        for name in
+            if context.assets.find_moved(None, whole).is_ok() { vec![whole.into()] } else { listed(line) }
+        {
+            match context.locate(None, &name) {
+                Ok(path) => paths.extend(seen.insert(path.clone()).then_some(path)),
+                Err(Fault(cause)) => missing.push((name, cause)),
             }
         }
     }
-    let used: Vec<Option<&Definition>> = names.iter().map(|name| library.definitions.get(name)).collect();
-    for (name, _) in
-        names.iter().zip(&used).filter(|(_, found)| found.is_none() && is_complete && !libraries.is_empty())
-    {
-        context.notice(format!("the material {} is not defined, so a plain one stands in", quoted(name)));
+    // Renaming the pair of files leaves the old name inside.
+    let (namesake, wants_one) =
+        (format!("{}.mtl", context.stem), !missing.is_empty() || !contents.materials.is_empty());
+    if let Some(path) = context.assets.find(&namesake).ok().filter(|_| paths.is_empty() && wants_one) {
+        context
+            .notice(format!("it names no material library that was found, so {} is used", quoted(&namesake)));
+        return (vec![path], true);
     }
-
-    let wanted: BTreeSet<Wanted<'_>> =
-        used.iter().flatten().flat_map(|definition| definition.wanted()).flatten().collect();
-    let pictures = in_order(wanted.par_iter().map(|wanted| wanted.pictures(context)).collect())?;
-    let jobs = Vec::from_iter(wanted.iter().zip(pictures)).into_par_iter().with_max_len(1);
-    let textures = in_order(jobs.map(|(wanted, pictures)| wanted.texture(context, pictures)).collect())?;
-    let textures: HashMap<_, _> = wanted.into_iter().zip(textures).collect();
-    let build = |(name, definition): (&String, Option<&Definition>)| {
-        Some(Arc::new(Material { name: name.clone(), ..definition?.material(&textures) }))
-    };
-    Ok(names.iter().zip(used).map(build).collect())
+    for (name, cause) in &missing {
+        context.notice(format!("the material library {} is left out: {cause}", quoted(name)));
+    }
+    (paths, missing.is_empty())
 }
 
 fn unquoted(name: &str) -> &str {
@@ -102,55 +115,47 @@ fn listed(line: &str) -> Vec<String> {
     names.map(|words| unquoted(&words.join(" ")).replace("\\ ", " ")).collect()
 }
 
-/// What the MTL files of a model hold.
-#[derive(Default)]
-struct Library {
-    definitions: HashMap<String, Definition>,
-    /// The first name that each picture was given, so that it is decoded once however it is spelled.
-    spellings: HashMap<PathBuf, String>,
-}
-
-impl Library {
-    fn parse(&mut self, context: &Context<'_>, text: &str) -> Result<()> {
-        let mut list: Vec<(String, Definition)> = Vec::new();
-        let mut map = |words: Words<'_>| {
-            let mut line = MapLine::parse(words)?;
-            if let Some(path) = context.mention(&line.file) {
-                line.file = self.spellings.entry(path).or_insert(line.file).clone();
+/// The definitions in an MTL file that is in `folder`.
+fn parse(
+    context: &Context<'_>,
+    text: &str,
+    folder: Option<&Path>,
+    is_from_blender: bool,
+) -> Result<Vec<(String, Definition)>> {
+    let mut list: Vec<(String, Definition)> = Vec::new();
+    let map = |words: Words<'_>| MapLine::parse(context, folder, words);
+    text::for_each_statement(text, |_, keyword, mut words| {
+        if keyword == "newmtl" {
+            list.push((words.rest().into(), Definition { is_from_blender, ..Definition::default() }));
+        }
+        let Some((_, current)) = list.last_mut() else { return Ok(()) };
+        match keyword {
+            "kd" => current.color = color(words)?,
+            "ka" if is_from_blender => current.ambient = color(words)?,
+            "ke" => current.emissive = color(words)?,
+            "illum" => current.illumination = words.number().ok(),
+            "ns" => current.shininess = Some(words.number()? as f32),
+            "pr" => current.roughness = Some(words.number()? as f32),
+            "pm" => current.metallic = Some(words.number()? as f32),
+            "d" => current.opacity = Some(number(words.last().unwrap_or_default())? as f32),
+            "tr" => current.transparency = Some(words.number()? as f32),
+            "map_kd" => current.color_map = map(words),
+            "map_d" => current.alpha_map = map(words),
+            "map_ke" => current.emissive_map = map(words),
+            "map_pr" => current.roughness_map = map(words),
+            "map_pm" => current.metallic_map = map(words),
+            "map_ns" if is_from_blender => current.roughness_map = map(words),
+            "map_refl" | "refl" if is_from_blender => current.metallic_map = map(words),
+            "norm" | "bump" | "map_bump" => current.bump_map = map(words),
+            // Though it is not shown, it is one of the model's files.
+            _ if keyword.starts_with("map_") || ["disp", "decal", "refl"].contains(&keyword) => {
+                drop(map(words))
             }
-            Some(line)
-        };
-        text::for_each_statement(text, |_, keyword, mut words| {
-            if keyword == "newmtl" {
-                list.push((words.rest().into(), Definition::default()));
-            }
-            let Some((_, current)) = list.last_mut() else { return Ok(()) };
-            match keyword {
-                "kd" => current.color = color(words)?,
-                "ke" => current.emissive = color(words)?,
-                "ns" => current.shininess = Some(words.number()? as f32),
-                "pr" => current.roughness = Some(words.number()? as f32),
-                "pm" => current.metallic = words.number()? as f32,
-                "d" => current.opacity = Some(number(words.last().unwrap_or_default())? as f32),
-                "tr" => current.transparency = Some(words.number()? as f32),
-                "map_kd" => current.color_map = map(words),
-                "map_d" => current.alpha_map = map(words),
-                "map_ke" => current.emissive_map = map(words),
-                "norm" | "bump" | "map_bump" => current.bump_map = map(words),
-                _ if keyword.starts_with("map_") || ["disp", "decal", "refl"].contains(&keyword) => {
-                    // Though it is not shown, it is one of the model's files.
-                    map(words);
-                    if ["map_pr", "map_pm"].contains(&keyword) {
-                        context.notice("MTL's roughness and metalness maps are left out");
-                    }
-                }
-                _ => {}
-            }
-            Ok(())
-        })?;
-        self.definitions.extend(list);
+            _ => {}
+        }
         Ok(())
-    }
+    })?;
+    Ok(list)
 }
 
 /// One number is a grey. A spectrum or CIE coordinates give nothing.
@@ -165,9 +170,8 @@ fn color(mut words: Words<'_>) -> Result<Option<Vec3>> {
 
 impl MapLine {
     /// Options, and then a file name that may hold spaces.
-    fn parse(mut words: Words<'_>) -> Option<Self> {
-        let mut line =
-            Self { file: String::new(), scale: Vec2::ONE, offset: Vec2::ZERO, clamps: false, strength: 1.0 };
+    fn parse(context: &Context<'_>, folder: Option<&Path>, mut words: Words<'_>) -> Option<Self> {
+        let (mut scale, mut offset, mut sampler, mut strength) = (Vec2::ONE, Vec2::ZERO, REPEATING, 1.0);
         loop {
             let mut ahead = words;
             let option = ahead.next()?;
@@ -182,124 +186,57 @@ impl MapLine {
                 vec2(values[0], values[1])
             };
             match option {
-                "-s" => line.scale = numbers(3, [1.0; 3]),
-                "-o" => line.offset = numbers(3, [0.0; 3]),
-                "-bm" => line.strength = numbers(1, [1.0; 3]).x,
+                "-s" => scale = numbers(3, [1.0; 3]),
+                "-o" => offset = numbers(3, [0.0; 3]),
+                "-bm" => strength = numbers(1, [1.0; 3]).x,
                 "-t" => _ = numbers(3, [0.0; 3]),
                 "-mm" => _ = numbers(2, [0.0; 3]),
-                "-clamp" => line.clamps = ahead.next()? == "on",
+                "-clamp" if ahead.next()? == "on" => sampler = sampler.with_address(AddressMode::Clamp),
+                "-clamp" => {}
                 "-blendu" | "-blendv" | "-boost" | "-cc" | "-texres" | "-imfchan" | "-type"
                 | "-colorspace" => _ = ahead.next()?,
-                _ => return Some(Self { file: unquoted(words.rest()).into(), ..line }),
+                _ => break,
             }
             words = ahead;
         }
-    }
-
-    fn map(&self, texture: Arc<Texture>) -> Map {
-        // The options apply where v runs upwards.
-        let shift = vec2(self.offset.x, 1.0 - self.scale.y - self.offset.y);
-        let transform = Some(Affine2::from_cols(Vec2::X * self.scale, Vec2::Y * self.scale, shift));
-        let transform = transform.filter(|matrix| *matrix != Affine2::IDENTITY);
-        let sampler = if self.clamps { REPEATING.with_address(AddressMode::Clamp) } else { REPEATING };
-        Map { texture, sampler, uv_set: 0, transform }
+        let source = PictureSource::file(context, folder, unquoted(words.rest()));
+        let transform = Affine2::from_cols(Vec2::X * scale, Vec2::Y * scale, offset);
+        Some(Self { slot: Slot { transform, sampler, ..Slot::new(source) }, strength })
     }
 }
 
 impl Definition {
-    /// The colour, emissive and normal textures.
-    fn wanted(&self) -> [Option<Wanted<'_>>; 3] {
-        let [color, alpha, emissive, bump] =
-            [&self.color_map, &self.alpha_map, &self.emissive_map, &self.bump_map]
-                .map(|line| line.as_ref().map(|line| line.file.as_str()));
-        [
-            color.or(alpha).map(|_| Wanted::Color(color, alpha)),
-            emissive.map(|_| Wanted::Color(emissive, None)),
-            bump.map(Wanted::Normals),
-        ]
-    }
-
-    fn material(&self, textures: &HashMap<Wanted<'_>, Option<Arc<Texture>>>) -> Material {
-        let [color, emissive, normals] = self.wanted().map(|wanted| textures[&wanted?].clone());
-        let map = |line: Option<&MapLine>, texture: Option<Arc<Texture>>| Some(line?.map(texture?));
-        let color_map = map(self.color_map.as_ref().or(self.alpha_map.as_ref()), color);
-        let emissive_map = map(self.emissive_map.as_ref(), emissive);
+    /// `plain` is the colour if it gives none.
+    fn describe(&self, name: &str, plain: Vec3) -> Description<'static> {
+        fn property<T>(plain: T, line: &Option<MapLine>, factor: T) -> Property<'static, T> {
+            Property { plain, picture: line.as_ref().map(|line| (line.slot.clone(), factor)) }
+        }
         // Writers put black beside a map where they mean the map alone.
-        let factor = |given: Option<Vec3>, map: &Option<Map>, plain: Vec3| match given {
-            Some(Vec3::ZERO) | None if map.is_some() => Vec3::ONE,
-            _ => given.unwrap_or(plain),
-        };
+        let factor = |given: Option<Vec3>| given.filter(|color| *color != Vec3::ZERO).unwrap_or(Vec3::ONE);
         // Writers disagree on which way Tr runs, so `d` wins, and no one means wholly invisible.
-        let opacity = self
-            .opacity
-            .or(self.transparency.map(|clear| 1.0 - clear))
-            .filter(|&opacity| opacity > 0.0)
-            .unwrap_or(1.0);
-        // The GGX lobe that is as wide as Blinn and Phong's.
-        let from_shininess = |power: f32| (2.0 / (power.max(0.0) + 2.0)).sqrt().sqrt();
-        let material = two_sided(Surface {
-            color: factor(self.color, &color_map, CLAY).extend(opacity.min(1.0)),
-            alpha_cutoff: (self.alpha_map.is_some() && opacity >= 1.0).then_some(0.5),
-            emissive: factor(self.emissive, &emissive_map, Vec3::ZERO),
-            metallic: self.metallic.clamp(0.0, 1.0),
-            roughness: self.roughness.or(self.shininess.map(from_shininess)).unwrap_or(0.6).clamp(0.0, 1.0),
-            normal_map: map(self.bump_map.as_ref(), normals),
-            normal_scale: self.bump_map.as_ref().map_or(1.0, |line| line.strength),
-            color_map,
-            emissive_map,
-            ..Surface::default()
-        });
-        if opacity < 1.0 { material.blended(Blend::ALPHA) } else { material }
-    }
-}
-
-/// A texture's picture, and the one that gives its alpha.
-type Pictures = [Option<Picture<'static>>; 2];
-
-impl Wanted<'_> {
-    fn pictures(self, context: &Context<'_>) -> Result<Pictures> {
-        let open = |name: Option<&str>| name.map_or(Ok(None), |name| context.named_picture(name));
-        Ok(match self {
-            Self::Color(color, alpha) => [open(color)?, open(alpha)?],
-            Self::Normals(name) => [open(Some(name))?, None],
-        })
-    }
-
-    fn texture(self, context: &Context<'_>, pictures: Pictures) -> Result<Option<Arc<Texture>>> {
-        let [image, alpha] =
-            pictures.map(|picture| picture.map(|picture| context.decode(picture)).transpose());
-        let (format, image) = match (self, image?) {
-            (Self::Color(..), image) => (context.color_format(), with_alpha(image, alpha?)),
-            (Self::Normals(name), Some(image)) if !holds_normals(&image) => {
-                context.notice(format!(
-                    "the bump map {} holds heights rather than normals, and is left out",
-                    quoted(name)
-                ));
-                return Ok(None);
-            }
-            (Self::Normals(_), image) => (Format::Rgba8, image),
+        let opacity = self.opacity.or(self.transparency.map(|clear| 1.0 - clear));
+        let opacity = opacity.filter(|&opacity| opacity > 0.0).unwrap_or(1.0);
+        let from_shininess = |power: f32| match self.is_from_blender {
+            true => 1.0 - (power.clamp(0.0, 1000.0) / 1000.0).sqrt(),
+            // The GGX lobe that is as wide as Blinn and Phong's.
+            false => (2.0 / (power.max(0.0) + 2.0)).sqrt().sqrt(),
         };
-        Ok(image.map(|image| Texture::from_image(format, image)).transpose()?.map(Arc::new))
+        // Blender keeps the metalness in Ka, with the illumination models that reflect.
+        let reflectance =
+            self.ambient.filter(|_| matches!(self.illumination, Some(3.0 | 6.0))).map(|color| color.x);
+        Description {
+            name: text::legible(name),
+            color: property(self.color.unwrap_or(plain), &self.color_map, factor(self.color)),
+            opacity: property(opacity, &self.alpha_map, opacity),
+            emissive: property(self.emissive.unwrap_or_default(), &self.emissive_map, factor(self.emissive)),
+            roughness: property(
+                self.roughness.or(self.shininess.map(from_shininess)).unwrap_or(0.6),
+                &self.roughness_map,
+                1.0,
+            ),
+            metallic: property(self.metallic.or(reflectance).unwrap_or(0.0), &self.metallic_map, 1.0),
+            normals: property(1.0, &self.bump_map, self.bump_map.as_ref().map_or(1.0, |line| line.strength)),
+            ..Description::default()
+        }
     }
-}
-
-/// `bump` names both kinds. Normals are mostly blue, and heights grey.
-fn holds_normals(image: &DynamicImage) -> bool {
-    let samples = (0..64).map(|at| image.get_pixel(at % 8 * image.width() / 8, at / 8 * image.height() / 8));
-    samples.filter(|pixel| pixel[2] > pixel[0].saturating_add(30)).count() > 32
-}
-
-fn with_alpha(color: Option<DynamicImage>, alpha: Option<DynamicImage>) -> Option<DynamicImage> {
-    let Some(alpha) = alpha else { return color };
-    let white = || image::RgbaImage::from_pixel(alpha.width(), alpha.height(), [255; 4].into());
-    let mut color = color.map_or_else(white, DynamicImage::into_rgba8);
-    let mask = imageops::resize(
-        &alpha.into_luma_alpha8(),
-        color.width(),
-        color.height(),
-        imageops::FilterType::Nearest,
-    );
-    let channel = usize::from(mask.pixels().any(|pixel| pixel[1] < 255));
-    color.pixels_mut().zip(mask.pixels()).for_each(|(pixel, mask)| pixel[3] = mask[channel]);
-    Some(color.into())
 }

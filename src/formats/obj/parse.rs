@@ -7,7 +7,8 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 use crate::Topology;
 use crate::formats::context::Context;
 use crate::formats::error::{Fault, Result, fail};
-use crate::formats::text::{Words, for_each_statement, number, quoted};
+use crate::formats::text::{Words, for_each_statement, lines, number, quoted};
+use crate::formats::twins::{Twins, outline_key};
 
 /// An index that a corner does not have.
 pub(super) const ABSENT: u32 = u32::MAX;
@@ -22,6 +23,8 @@ pub(super) struct Key {
     pub material: Option<usize>,
     pub topology: Topology,
     pub normals: Normals,
+    /// Whether other faces lie back to back with them.
+    pub has_twins: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -40,6 +43,22 @@ pub(super) struct Batch {
     pub sizes: Vec<u32>,
 }
 
+impl Batch {
+    pub fn elements(&self) -> impl Iterator<Item = &[Corner]> {
+        let mut rest = self.corners.as_slice();
+        self.sizes.iter().filter_map(move |&size| rest.split_off(..size as usize))
+    }
+
+    fn new(key: Key) -> Self {
+        Self { key, corners: Vec::new(), sizes: Vec::new() }
+    }
+
+    fn push(&mut self, element: &[Corner]) {
+        self.corners.extend_from_slice(element);
+        self.sizes.push(element.len() as u32);
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Contents {
     pub positions: Vec<DVec3>,
@@ -51,6 +70,7 @@ pub(super) struct Contents {
     pub materials: Vec<String>,
     pub libraries: Vec<String>,
     pub batches: Vec<Batch>,
+    pub is_from_blender: bool,
 }
 
 #[derive(Default)]
@@ -72,6 +92,7 @@ impl Contents {
     pub fn parse(context: &Context<'_>, text: &str) -> Result<Self> {
         let mut parser = Parser::default();
         parser.contents.objects.push(String::new());
+        parser.contents.is_from_blender = is_from_blender(text);
         for_each_statement(text, |line, keyword, words| parser.statement(context, line, keyword, words))?;
         let Parser { mut contents, greatest, .. } = parser;
         for ((kind, count), (needed, line)) in KINDS.iter().zip(contents.counts()).zip(greatest) {
@@ -87,6 +108,29 @@ impl Contents {
         Ok(contents)
     }
 
+    /// Moves the faces that lie back to back into batches of their own, if they could look different.
+    pub fn separate_twins(&mut self) {
+        let is_uniform = self.batches.windows(2).all(|pair| pair[0].key.material == pair[1].key.material);
+        if is_uniform && self.colors.is_empty() && (self.uvs.is_empty() || self.libraries.is_empty()) {
+            return;
+        }
+        let is_faces = |batch: &Batch| batch.key.topology == Topology::TriangleList;
+        let position = |corner: &Corner| self.positions[corner[0] as usize];
+        let faces = self.batches.iter().filter(|batch| is_faces(batch)).flat_map(Batch::elements);
+        let twins = Twins::among(faces.map(|face| outline_key(face.iter().map(position))).collect());
+        if twins.is_empty() {
+            return;
+        }
+        for batch in std::mem::take(&mut self.batches) {
+            let mut halves = [false, true].map(|has_twins| Batch::new(Key { has_twins, ..batch.key }));
+            for element in batch.elements() {
+                halves[usize::from(is_faces(&batch) && twins.contains(element.iter().map(position)))]
+                    .push(element);
+            }
+            self.batches.extend(halves.into_iter().filter(|half| !half.sizes.is_empty()));
+        }
+    }
+
     fn counts(&self) -> [usize; 3] {
         [self.positions.len(), self.uvs.len(), self.normals.len()]
     }
@@ -94,7 +138,7 @@ impl Contents {
     fn add_point_cloud(&mut self) {
         let normals = if self.normals.len() == self.positions.len() { Normals::Given } else { Normals::Flat };
         let corners: Vec<_> = (0..self.positions.len() as u32).map(|index| [index, ABSENT, index]).collect();
-        let key = Key { object: 0, material: None, topology: Topology::PointList, normals };
+        let key = Key { object: 0, material: None, topology: Topology::PointList, normals, has_twins: false };
         self.batches.push(Batch { key, sizes: vec![corners.len() as u32], corners });
     }
 }
@@ -125,9 +169,9 @@ impl Parser {
             "vn" => {
                 contents.normals.push(DVec3::new(words.number()?, words.number()?, words.number()?).as_vec3())
             }
-            "f" | "fo" => self.element(Topology::TriangleList, line, words)?,
-            "l" => self.element(Topology::LineList, line, words)?,
-            "p" => self.element(Topology::PointList, line, words)?,
+            "f" | "fo" => self.element(context, Topology::TriangleList, line, words)?,
+            "l" => self.element(context, Topology::LineList, line, words)?,
+            "p" => self.element(context, Topology::PointList, line, words)?,
             "o" | "g" => contents.objects.push(words.rest().into()),
             "s" => {
                 self.smoothing = words
@@ -157,7 +201,13 @@ impl Parser {
         Ok(())
     }
 
-    fn element(&mut self, topology: Topology, line: usize, words: Words<'_>) -> Result<()> {
+    fn element(
+        &mut self,
+        context: &Context<'_>,
+        topology: Topology,
+        line: usize,
+        words: Words<'_>,
+    ) -> Result<()> {
         let counts = self.contents.counts();
         self.element.clear();
         for word in words {
@@ -181,7 +231,9 @@ impl Parser {
             self.element.push(corner);
         }
         if self.element.len() < topology.corners() {
-            fail!("it has {} vertices, but needs {}", self.element.len(), topology.corners());
+            context
+                .notice("faces with fewer than three corners, and lines with fewer than two, are left out");
+            return Ok(());
         }
 
         let normals = if self.element.iter().all(|corner| corner[2] != ABSENT) {
@@ -193,16 +245,21 @@ impl Parser {
             self.element.iter_mut().for_each(|corner| corner[2] = ABSENT);
             Normals::Flat
         };
-        let key = Key { object: self.contents.objects.len() - 1, material: self.material, topology, normals };
+        let key = Key {
+            object: self.contents.objects.len() - 1,
+            material: self.material,
+            topology,
+            normals,
+            has_twins: false,
+        };
         let batches = &mut self.contents.batches;
         if batches.get(self.last_batch).is_none_or(|batch| batch.key != key) {
             self.last_batch = *self.batch_places.entry(key).or_insert_with(|| {
-                batches.push(Batch { key, corners: Vec::new(), sizes: Vec::new() });
+                batches.push(Batch::new(key));
                 batches.len() - 1
             });
         }
-        batches[self.last_batch].corners.extend_from_slice(&self.element);
-        batches[self.last_batch].sizes.push(self.element.len() as u32);
+        batches[self.last_batch].push(&self.element);
         Ok(())
     }
 }
@@ -241,4 +298,9 @@ fn index(digits: &[u8], count: usize) -> Option<u32> {
     u32::try_from(if given < 0 { given + count as i64 } else { given - 1 })
         .ok()
         .filter(|&index| index != ABSENT)
+}
+
+/// Blender names itself in the first comment of an OBJ or MTL file.
+pub(super) fn is_from_blender(text: &str) -> bool {
+    lines(text).take(3).any(|line| line.trim_start().starts_with('#') && line.contains("Blender"))
 }

@@ -1,5 +1,7 @@
 //! The records of a PLY file, in any of its encodings.
 
+use glam::DVec3;
+
 use super::header::{Element, Encoding, Scalar};
 use crate::formats::error::{At, Fault, Result, fail};
 use crate::formats::text::{Words, is_blank, lines, number};
@@ -27,6 +29,11 @@ impl Record {
     #[inline]
     pub fn value(&self, property: usize) -> f64 {
         self.list(property).first().copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn vector(&self, properties: [usize; 3]) -> DVec3 {
+        properties.map(|property| self.value(property)).into()
     }
 }
 

@@ -1,5 +1,7 @@
 //! The header of a PLY file, which describes the rest.
 
+use glam::DVec3;
+
 use crate::formats::error::{At, Fault, Result, fail};
 use crate::formats::text::{self, Words, quoted};
 
@@ -79,6 +81,7 @@ pub(super) struct Header {
     pub encoding: Option<Encoding>,
     pub elements: Vec<Element>,
     pub textures: Vec<String>,
+    pub up: Option<DVec3>,
     pub line_count: usize,
 }
 
@@ -123,6 +126,8 @@ impl Header {
                 words.nth(1);
                 self.textures.push(words.rest().into());
             }
+            // As nerfstudio writes it.
+            ["comment", "vertical", "axis:", "z"] => self.up = Some(DVec3::Z),
             ["format" | "element" | "property", ..] => {
                 fail!("{} is not a line that a PLY header may have", quoted(line))
             }

@@ -1,16 +1,16 @@
 //! What the elements of a PLY file mean.
 
-use std::collections::BTreeMap;
-
-use glam::{DVec3, Vec2, Vec4};
+use glam::Vec4;
 
 use super::body::{Body, Record};
 use super::header::{Element, Header, Scalar};
-use crate::Topology;
+use super::splats::{CHUNK_SIZE, Chunk, HarmonicsLayout, SplatLayout, unpack_harmonic};
 use crate::formats::context::Context;
-use crate::formats::error::{At, Result, fail};
-use crate::formats::polygon::{Triangulator, strip_triangles};
-use crate::scene::MeshData;
+use crate::formats::error::{Result, fail};
+use crate::formats::face_set::FaceSet;
+use crate::formats::plain::flipped_uv;
+use crate::formats::polygon::strip_triangles;
+use crate::scene::{MeshData, Splat};
 
 const INDICES: &[&str] = &["vertex_indices", "vertex_index"];
 
@@ -18,28 +18,17 @@ const INDICES: &[&str] = &["vertex_indices", "vertex_index"];
 #[derive(Default)]
 pub(super) struct Shape {
     vertex_count: usize,
-    vertices: MeshData,
-    faces: Faces,
-    edges: Vec<u32>,
-}
-
-/// Polygons, as the file has them.
-#[derive(Default)]
-struct Faces {
-    corners: Vec<u32>,
-    sizes: Vec<u32>,
-    /// Empty, or one for each corner.
-    uvs: Vec<Vec2>,
-    /// These are empty, or have one for each face.
-    colors: Vec<Vec4>,
-    textures: Vec<u32>,
+    pub vertices: MeshData,
+    pub faces: FaceSet,
+    pub edges: Vec<u32>,
 }
 
 /// The properties that hold a colour.
 struct Palette {
     channels: [usize; 3],
     alpha: Option<usize>,
-    scalar: Scalar,
+    /// Whether the colour is stored in floats, and alpha.
+    is_float: [bool; 2],
 }
 
 impl Palette {
@@ -49,38 +38,14 @@ impl Palette {
             &["green", "g", "diffuse_green"],
             &["blue", "b", "diffuse_blue"],
         ])?;
-        Some(Self {
-            channels,
-            alpha: element.find(&["alpha", "a"]),
-            scalar: element.properties[channels[0]].scalar,
-        })
+        let alpha = element.find(&["alpha", "a"]);
+        let is_float = |place: usize| matches!(element.properties[place].scalar, Scalar::F32 | Scalar::F64);
+        Some(Self { channels, alpha, is_float: [is_float(channels[0]), alpha.is_some_and(is_float)] })
     }
 
     fn read(&self, record: &Record) -> Vec4 {
-        let rgb = DVec3::from(self.channels.map(|channel| record.value(channel)));
-        rgb.extend(self.alpha.map_or(0.0, |alpha| record.value(alpha))).as_vec4()
+        record.vector(self.channels).extend(self.alpha.map_or(0.0, |alpha| record.value(alpha))).as_vec4()
     }
-
-    /// Brings colours into 0..1. Writers use every range with every type, so the values decide.
-    fn finish(&self, context: &Context<'_>, colors: &mut [Vec4]) {
-        let most = colors.iter().fold(Vec4::ZERO, |most, color| most.max(*color));
-        let white = |most: f32| match self.scalar {
-            Scalar::F32 | Scalar::F64 if most <= 2.0 => 1.0,
-            _ if most <= 255.0 => 255.0,
-            _ => 65_535.0,
-        };
-        let (color_white, alpha_white) = (white(most.truncate().max_element()), white(most.w));
-        // An alpha that is zero throughout was never filled in.
-        let scale = |color: Vec4| {
-            (color.truncate() / color_white).extend(if most.w > 0.0 { color.w / alpha_white } else { 1.0 })
-        };
-        colors.iter_mut().for_each(|color| *color = scale(*color));
-        context.decode_colors(colors);
-    }
-}
-
-fn uv(u: f64, v: f64) -> Vec2 {
-    Vec2::new(u as f32, 1.0 - v as f32)
 }
 
 impl Shape {
@@ -99,10 +64,33 @@ impl Shape {
             fail!("it has no vertices");
         }
         let (mut shape, mut strips) = (Self { vertex_count, ..Self::default() }, Vec::new());
+        let mut chunks = Vec::new();
         for element in &header.elements {
             body.check_room(element)?;
             let ends = element.find_all([&["vertex1"], &["vertex2"]]);
             match (element.name.as_str(), element.find(INDICES), ends) {
+                ("chunk", ..) => {
+                    let read = Chunk::reader(element);
+                    context.spend(element.count, size_of::<Chunk>())?;
+                    body.for_each(element, |record| {
+                        chunks.push(read(record));
+                        Ok(())
+                    })?;
+                }
+                ("vertex", ..) if !chunks.is_empty() => {
+                    shape.read_packed_splats(context, element, &chunks, body)?
+                }
+                ("sh", ..)
+                    if element.count == shape.vertices.splats.len()
+                        && shape.vertices.harmonics.is_empty() =>
+                {
+                    let layout = HarmonicsLayout::of(element);
+                    context.spend(element.count, layout.bytes_each())?;
+                    body.for_each(element, |record| {
+                        layout.read(record, &mut shape.vertices, unpack_harmonic);
+                        Ok(())
+                    })?;
+                }
                 ("vertex", ..) => shape.read_vertices(context, element, body)?,
                 ("face", Some(indices), _) => shape.read_faces(context, element, indices, body)?,
                 ("face", None, _) if element.count > 0 => fail!("its faces have no vertex_indices"),
@@ -122,8 +110,10 @@ impl Shape {
                 _ => body.for_each(element, |_| Ok(()))?,
             }
         }
-        shape.faces.sizes.extend(std::iter::repeat_n(3, strips.len() / 3));
-        shape.faces.corners.append(&mut strips);
+        strips.as_chunks::<3>().0.iter().for_each(|triangle| shape.faces.add_face(*triangle));
+        if !shape.vertices.colors.is_empty() {
+            shape.faces.colors.clear();
+        }
         Ok(shape)
     }
 
@@ -143,23 +133,63 @@ impl Shape {
         let coordinates =
             element.find_all([&["s", "u", "texture_u", "texture_s"], &["t", "v", "texture_v", "texture_t"]]);
         let palette = Palette::of(element);
-        if element.find(&["f_dc_0"]).is_some() {
-            context.notice("Gaussian splats are shown as plain points");
+        let splats = SplatLayout::of(element).map(|layout| (layout, HarmonicsLayout::of(element)));
+        if splats.is_none() && element.find(&["f_dc_0"]).is_some() {
+            context
+                .notice("its splats have no opacity, scale or rotation, so they are shown as plain points");
         }
-        context.spend(element.count, 48)?;
+        // Trainers write normals of zero.
+        let normal = normal.filter(|_| splats.is_none());
+        context.spend(
+            element.count,
+            48 + splats.as_ref().map_or(0, |(_, harmonics)| size_of::<Splat>() + harmonics.bytes_each()),
+        )?;
         let (data, mut positions, mut uvs) =
             (&mut self.vertices, Vec::with_capacity(element.count), Vec::new());
         body.for_each(element, |record| {
-            let vector = |places: [usize; 3]| DVec3::from(places.map(|place| record.value(place)));
-            positions.push(vector(position));
-            data.normals.extend(normal.map(|normal| vector(normal).as_vec3()));
+            positions.push(record.vector(position));
+            data.normals.extend(normal.map(|normal| record.vector(normal).as_vec3()));
             data.colors.extend(palette.as_ref().map(|palette| palette.read(record)));
-            uvs.extend(coordinates.map(|[u, v]| uv(record.value(u), record.value(v))));
+            uvs.extend(coordinates.map(|[u, v]| flipped_uv(record.value(u), record.value(v))));
+            if let Some((splats, harmonics)) = &splats {
+                data.splats.push(splats.read(record));
+                harmonics.read(record, data, |stored| stored);
+            }
             Ok(())
         })?;
         data.set_positions(positions.iter().copied());
         data.uvs.extend(coordinates.map(|_| uvs));
-        palette.inspect(|palette| palette.finish(context, &mut data.colors));
+        palette.inspect(|palette| context.normalize_colors(&mut data.colors, palette.is_float));
+        Ok(())
+    }
+
+    fn read_packed_splats(
+        &mut self,
+        context: &Context<'_>,
+        element: &Element,
+        chunks: &[Chunk],
+        body: &mut Body<'_>,
+    ) -> Result<()> {
+        let words = element.find_all([
+            &["packed_position"],
+            &["packed_rotation"],
+            &["packed_scale"],
+            &["packed_color"],
+        ]);
+        let Some(words) = words else { return self.read_vertices(context, element, body) };
+        if element.count.div_ceil(CHUNK_SIZE) > chunks.len() {
+            fail!("its {} chunks are too few for {} splats", chunks.len(), element.count);
+        }
+        context.spend(element.count, 48 + size_of::<Splat>())?;
+        let mut positions = Vec::with_capacity(element.count);
+        body.for_each(element, |record| {
+            let (splat, position) =
+                chunks[positions.len() / CHUNK_SIZE].unpack(words.map(|word| record.value(word) as u32));
+            self.vertices.splats.push(splat);
+            positions.push(position);
+            Ok(())
+        })?;
+        self.vertices.set_positions(positions.iter().copied());
         Ok(())
     }
 
@@ -173,107 +203,23 @@ impl Shape {
         let (coordinates, texture, palette) =
             (element.find(&["texcoord"]), element.find(&["texnumber"]), Palette::of(element));
         context.spend(element.count, 32)?;
-        let mut faces = Faces::default();
+        let mut faces = FaceSet::default();
         body.for_each(element, |record| {
             for &index in record.list(indices) {
                 faces.corners.push(self.vertex(index)?);
             }
             faces.sizes.push(record.list(indices).len() as u32);
             if let Some(coordinates) = coordinates {
-                faces.uvs.extend(record.list(coordinates).as_chunks().0.iter().map(|&[u, v]| uv(u, v)));
-                faces.uvs.resize(faces.corners.len(), Vec2::ZERO);
+                faces.map_last_face(
+                    record.list(coordinates).as_chunks().0.iter().map(|&[u, v]| flipped_uv(u, v)),
+                );
             }
-            faces.colors.extend(palette.as_ref().map(|palette| palette.read(record)));
-            faces.textures.extend(texture.map(|texture| record.value(texture) as u32));
+            palette.iter().for_each(|palette| faces.color_last_face(&[palette.read(record)]));
+            faces.materials.extend(texture.map(|texture| record.value(texture) as u32));
             Ok(())
         })?;
-        palette.inspect(|palette| palette.finish(context, &mut faces.colors));
+        palette.inspect(|palette| context.normalize_colors(&mut faces.colors, palette.is_float));
         self.faces = faces;
         Ok(())
-    }
-
-    /// Each mesh, with the number of its texture.
-    pub fn into_meshes(self) -> Result<Vec<(usize, MeshData)>> {
-        let Self { vertices, faces, edges, .. } = self;
-        let mut meshes = Vec::new();
-        if !edges.is_empty() {
-            meshes.push((
-                0,
-                MeshData { topology: Topology::LineList, indices: Some(edges), ..vertices.clone() },
-            ));
-        }
-        let mut groups = faces.triangulate(&vertices)?;
-        if groups.is_empty() && meshes.is_empty() {
-            return Ok(vec![(0, MeshData { topology: Topology::PointList, ..vertices })]);
-        }
-        let is_plain = faces.uvs.is_empty() && (faces.colors.is_empty() || !vertices.colors.is_empty());
-        if is_plain
-            && groups.len() == 1
-            && let Some((texture, (mut corners, _))) = groups.pop_last()
-        {
-            corners.iter_mut().for_each(|corner| *corner = faces.corners[*corner as usize]);
-            meshes.push((texture, MeshData { indices: Some(corners), ..vertices }));
-        } else {
-            meshes.extend(
-                groups.into_iter().map(|(texture, group)| (texture, faces.unshared(&vertices, group))),
-            );
-        }
-        Ok(meshes)
-    }
-}
-
-/// Triangles' corners as places in [`Faces::corners`], and each one's colour if faces have them.
-type Group = (Vec<u32>, Vec<Vec4>);
-
-impl Faces {
-    /// The triangles of each texture.
-    fn triangulate(&self, vertices: &MeshData) -> Result<BTreeMap<usize, Group>> {
-        let (mut groups, mut triangulator, mut start) =
-            (BTreeMap::<_, Group>::new(), Triangulator::default(), 0);
-        for (face, &size) in self.sizes.iter().enumerate() {
-            let points = self.corners[start..][..size as usize]
-                .iter()
-                .map(|&index| vertices.positions[index as usize].as_dvec3());
-            let triangles = triangulator.run(points).at(|| format!("face {face}"))?;
-            if !triangles.is_empty() {
-                let (corners, colors) =
-                    groups.entry(*self.textures.get(face).unwrap_or(&0) as usize).or_default();
-                corners.extend(triangles.iter().map(|corner| start as u32 + corner));
-                if !self.colors.is_empty() {
-                    colors.resize(corners.len(), *self.colors.get(face).unwrap_or(&Vec4::ONE));
-                }
-            }
-            start += size as usize;
-        }
-        Ok(groups)
-    }
-
-    /// A mesh with a vertex for each corner: what belongs to faces cannot be shared between them.
-    fn unshared(&self, vertices: &MeshData, (corners, colors): Group) -> MeshData {
-        let uv = |corner: &u32| self.uvs.get(*corner as usize).copied().unwrap_or_default();
-        let uvs = match self.uvs.is_empty() {
-            true => vertices.uvs.iter().map(|uvs| self.at_corners(uvs, &corners)).collect(),
-            false => vec![corners.iter().map(uv).collect()],
-        };
-        MeshData {
-            origin: vertices.origin,
-            positions: self.at_corners(&vertices.positions, &corners),
-            normals: self.at_corners(&vertices.normals, &corners),
-            colors: if vertices.colors.is_empty() {
-                colors
-            } else {
-                self.at_corners(&vertices.colors, &corners)
-            },
-            uvs,
-            ..MeshData::default()
-        }
-    }
-
-    /// An attribute of the vertices, if they have it, at each corner.
-    fn at_corners<T: Copy>(&self, attribute: &[T], corners: &[u32]) -> Vec<T> {
-        corners
-            .iter()
-            .filter_map(|&corner| attribute.get(self.corners[corner as usize] as usize).copied())
-            .collect()
     }
 }

@@ -108,9 +108,13 @@ impl IndexBuffer {
 
     /// The indices in order, with a restart as `u32::MAX`.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = u32> + '_ {
+        (0..self.len()).map(|at| self.get(at))
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, at: usize) -> u32 {
         let slice = self.data.slice();
-        (0..slice.len())
-            .map(move |at| if slice.get(at) == slice.restart() { u32::MAX } else { slice.get(at) })
+        if slice.get(at) == slice.restart() { u32::MAX } else { slice.get(at) }
     }
 }
 

@@ -2,6 +2,9 @@
 
 use glam::{DAffine3, DVec3};
 
+/// A sample of this many points shows where most of a cloud lies.
+const SAMPLE_SIZE: usize = 1 << 14;
+
 /// The points from `min` to `max`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Bounds {
@@ -16,6 +19,32 @@ impl Bounds {
     pub fn around(points: impl IntoIterator<Item = DVec3>) -> Option<Self> {
         let finite = points.into_iter().filter(|point| point.is_finite());
         finite.map(|point| Self { min: point, max: point }).reduce(Self::union)
+    }
+
+    /// Tukey's fences about `count` points: outliers are outside. On each axis, `share` of the points
+    /// are trimmed from either end, and a margin is added. Too few points have no outliers.
+    pub(super) fn fences(count: usize, point: impl Fn(usize) -> DVec3, share: f64) -> Option<Self> {
+        // A golden-ratio sequence, since an even stride could follow one column of a scan.
+        let scattered =
+            |step: u64| ((step.wrapping_mul(0x9e37_79b9_7f4a_7c15) as u128 * count as u128) >> 64) as usize;
+        let index = |step: usize| if count <= SAMPLE_SIZE { step } else { scattered(step as u64) };
+        let mut sample: Vec<DVec3> = (0..count.min(SAMPLE_SIZE)).map(index).map(point).collect();
+        sample.retain(|point| point.is_finite());
+        let ranks = Some((sample.len() as f64 * share) as usize)
+            .filter(|&rank| rank > 0)
+            .map(|rank| [rank, sample.len() - 1 - rank])?;
+        let [min, max] =
+            ranks.map(|rank| {
+                DVec3::from([0, 1, 2].map(|axis| {
+                    sample.select_nth_unstable_by(rank, |a, b| a[axis].total_cmp(&b[axis])).1[axis]
+                }))
+            });
+        let margin = (max - min).max_element() / 2.0;
+        (margin > 0.0).then_some(Self { min: min - margin, max: max + margin })
+    }
+
+    pub(super) fn contains(self, point: DVec3) -> bool {
+        point.cmpge(self.min).all() && point.cmple(self.max).all()
     }
 
     /// Its middle.

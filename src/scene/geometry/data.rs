@@ -1,8 +1,9 @@
 //! A mesh's data while it is being made or changed.
 
-use glam::{DVec3, Vec2, Vec3, Vec4};
+use glam::{DVec3, Mat3, Vec2, Vec3, Vec4};
 
-use super::Bounds;
+use super::splat::ODD_IN_Z;
+use super::{Bounds, Splat};
 use crate::Topology;
 
 /// Up to four joints that move a vertex.
@@ -23,6 +24,10 @@ pub struct MorphTarget {
     pub normals: Vec<Vec3>,
     /// Added to the tangents.
     pub tangents: Vec<Vec3>,
+    /// Added to each set of texture coordinates.
+    pub uvs: Vec<Vec<Vec2>>,
+    /// Added to the colours.
+    pub colors: Vec<Vec4>,
 }
 
 /// What a [`Mesh`](super::Mesh) is made from. A list of attributes is empty or as long as `positions`.
@@ -48,12 +53,28 @@ pub struct MeshData {
     pub influences: Vec<Vec<Influence>>,
     /// Morph targets.
     pub morph_targets: Vec<MorphTarget>,
+    /// With these, a point list is drawn as Gaussian splats, whatever its material.
+    pub splats: Vec<Splat>,
+    /// How the splats' colours vary with the direction of view: a list for each coefficient of the
+    /// spherical harmonics of degrees 1 to 3, as far as they are known.
+    pub harmonics: Vec<Vec<Vec3>>,
 }
 
 /// Runs `$body` with `$list` as each list of vertex attributes in turn, and `$name` as its name.
 macro_rules! for_each_list {
     ($data:expr, |$name:pat_param, $list:ident| $body:expr) => {{
-        let MeshData { positions, normals, tangents, uvs, colors, influences, morph_targets, .. } = $data;
+        let MeshData {
+            positions,
+            normals,
+            tangents,
+            uvs,
+            colors,
+            influences,
+            morph_targets,
+            splats,
+            harmonics,
+            ..
+        } = $data;
         for ($name, $list) in [("positions", positions), ("normals", normals)] {
             $body;
         }
@@ -66,8 +87,20 @@ macro_rules! for_each_list {
         for ($name, $list) in std::iter::repeat("joint weights").zip(influences) {
             $body;
         }
-        for $crate::scene::MorphTarget { positions, normals, tangents } in morph_targets {
+        for ($name, $list) in [("splats", splats)] {
+            $body;
+        }
+        for ($name, $list) in std::iter::repeat("spherical harmonics").zip(harmonics) {
+            $body;
+        }
+        for $crate::scene::MorphTarget { positions, normals, tangents, uvs, colors } in morph_targets {
             for ($name, $list) in std::iter::repeat("morph offsets").zip([positions, normals, tangents]) {
+                $body;
+            }
+            for ($name, $list) in std::iter::repeat("morph offsets").zip(uvs) {
+                $body;
+            }
+            for ($name, $list) in [("morph offsets", colors)] {
                 $body;
             }
         }
@@ -78,7 +111,12 @@ pub(super) use for_each_list;
 impl MeshData {
     /// Sets the origin and positions from precise ones, keeping the most that `f32` can.
     pub fn set_positions(&mut self, positions: impl Iterator<Item = DVec3> + Clone) {
-        self.origin = Bounds::around(positions.clone()).map_or(DVec3::ZERO, Bounds::center);
+        let all = Bounds::around(positions.clone()).unwrap_or_default();
+        // Outliers could draw the middle so far from the rest that those lose their detail.
+        let sample: Vec<DVec3> = positions.clone().step_by(positions.size_hint().0 / 1021 + 1).collect();
+        let most = Bounds::fences(sample.len(), |index| sample[index], 0.05);
+        let most = most.filter(|most| most.center().distance(all.center()) > most.size().length() * 256.0);
+        self.origin = most.unwrap_or(all).center();
         self.positions = positions.map(|position| (position - self.origin).as_vec3()).collect();
     }
 
@@ -87,9 +125,38 @@ impl MeshData {
     /// # Panics
     /// If one of them does not exist.
     pub fn pick_vertices(&mut self, picks: &[u32]) {
-        for_each_list!(self, |_, list| if !list.is_empty() {
-            *list = picks.iter().map(|&pick| list[pick as usize]).collect();
-        });
+        *self = Self { indices: self.indices.take(), ..self.picked(picks) };
+    }
+
+    /// Copies of the listed vertices, with no indices.
+    pub(crate) fn picked(&self, picks: &[u32]) -> Self {
+        fn pick<T: Copy>(list: &[T], picks: &[u32]) -> Vec<T> {
+            if list.is_empty() { Vec::new() } else { picks.iter().map(|&pick| list[pick as usize]).collect() }
+        }
+        fn pick_each<T: Copy>(lists: &[Vec<T>], picks: &[u32]) -> Vec<Vec<T>> {
+            lists.iter().map(|list| pick(list, picks)).collect()
+        }
+        let target = |target: &MorphTarget| MorphTarget {
+            positions: pick(&target.positions, picks),
+            normals: pick(&target.normals, picks),
+            tangents: pick(&target.tangents, picks),
+            uvs: pick_each(&target.uvs, picks),
+            colors: pick(&target.colors, picks),
+        };
+        Self {
+            topology: self.topology,
+            indices: None,
+            origin: self.origin,
+            positions: pick(&self.positions, picks),
+            normals: pick(&self.normals, picks),
+            tangents: pick(&self.tangents, picks),
+            uvs: pick_each(&self.uvs, picks),
+            colors: pick(&self.colors, picks),
+            influences: pick_each(&self.influences, picks),
+            morph_targets: self.morph_targets.iter().map(target).collect(),
+            splats: pick(&self.splats, picks),
+            harmonics: pick_each(&self.harmonics, picks),
+        }
     }
 
     /// Turns a right-handed mesh into a left-handed one, or back: negates z and reverses the
@@ -102,6 +169,12 @@ impl MeshData {
             .flat_map(|to| [&mut to.positions, &mut to.normals, &mut to.tangents]);
         for list in offsets.chain([&mut self.positions, &mut self.normals]) {
             list.iter_mut().for_each(|vector| vector.z = -vector.z);
+        }
+        for Splat { axes, .. } in &mut self.splats {
+            *axes = Mat3::from_diagonal(Vec3::new(1.0, 1.0, -1.0)) * *axes;
+        }
+        for (_, list) in self.harmonics.iter_mut().enumerate().filter(|(index, _)| ODD_IN_Z.contains(index)) {
+            list.iter_mut().for_each(|coefficient| *coefficient = -*coefficient);
         }
         self.tangents.iter_mut().for_each(|tangent| *tangent *= Vec4::new(1.0, 1.0, -1.0, -1.0));
         if self.topology == Topology::TriangleList {

@@ -7,13 +7,20 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::data::for_each_list;
-use super::{Bounds, MeshData};
+use super::{Bounds, MeshData, Splat};
 use crate::error::{Error, Result};
 use crate::shader::Leases;
 use crate::{Draw, IndexBuffer, Topology};
 
 /// Fewer vertices than this are not worth another thread's time.
 const VERTICES_PER_TASK: usize = 1 << 15;
+
+/// Whether the few points that lie far from the rest of a cloud count.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::scene) enum Outliers {
+    Included,
+    Ignored,
+}
 
 /// Vertices and how they are joined. To change one, change its [`Self::to_data`] and make another.
 #[derive(Clone, Debug)]
@@ -37,6 +44,9 @@ impl Mesh {
         for_each_list!(&data, |what, list| if ![0, vertex_count].contains(&list.len()) {
             return Err(Error::Length { what, found: list.len(), expected: vertex_count as u64 });
         });
+        if !data.splats.is_empty() && (data.topology != Topology::PointList || data.indices.is_some()) {
+            return Err(Error::State("splats need a point list with no indices"));
+        }
         let mut used = None;
         if let Some(indices) = &data.indices {
             let mut marks = vec![false; vertex_count];
@@ -62,37 +72,97 @@ impl Mesh {
         Ok(mesh)
     }
 
+    /// A copy to pose, without the morph targets and joint weights that posing reads.
+    pub(super) fn rigid_copy(&self) -> Self {
+        let MeshData {
+            topology, origin, positions, normals, tangents, uvs, colors, splats, harmonics, ..
+        } = &self.data;
+        let data = MeshData {
+            topology: *topology,
+            origin: *origin,
+            positions: positions.clone(),
+            normals: normals.clone(),
+            tangents: tangents.clone(),
+            uvs: uvs.clone(),
+            colors: colors.clone(),
+            splats: splats.clone(),
+            harmonics: harmonics.clone(),
+            ..MeshData::default()
+        };
+        let (indices, used) = (self.indices.clone(), self.used.clone());
+        Self {
+            leases: Leases::default(),
+            data,
+            indices,
+            used,
+            local_bounds: self.local_bounds,
+            area: OnceLock::new(),
+        }
+    }
+
+    /// What posing it costs: the bytes of the copy, and the vertices that are moved, once for each
+    /// morph target that these weights, or else any, may use. It is nothing for a mesh that cannot be posed.
+    #[cfg(feature = "formats")]
+    pub(crate) fn pose_cost(&self, morph_weights: Option<&[f32]>) -> [usize; 2] {
+        let MeshData { positions, influences, morph_targets, uvs, .. } = &self.data;
+        if influences.is_empty() && morph_targets.is_empty() {
+            return [0; 2];
+        }
+        let lists = [
+            cast_slice::<_, u8>(positions),
+            cast_slice(self.normals()),
+            cast_slice(self.tangents()),
+            cast_slice(self.colors()),
+        ];
+        let lists = lists.into_iter().chain(uvs.iter().map(|set| cast_slice(set)));
+        let active = |weights: &[f32]| {
+            weights.iter().take(morph_targets.len()).filter(|&&weight| weight != 0.0).count()
+        };
+        let targets = morph_weights.map_or(morph_targets.len(), active);
+        let indices = self.indices.as_ref().map_or(0, IndexBuffer::len);
+        [lists.map(<[u8]>::len).sum::<usize>() + indices * 4, positions.len() * (targets + influences.len())]
+    }
+
     pub(super) fn measure(&mut self) {
-        self.area.take();
-        self.leases = Leases::default();
-        let around = |points: &mut dyn Iterator<Item = DVec3>| Bounds::around(points);
-        self.local_bounds = self.reduce_positions(around, Bounds::union).unwrap_or_default();
+        let [x, y, z] = DVec3::AXES;
+        let reach = self.reach([-x, -y, -z, x, y, z], Outliers::Included);
+        let bounds = Bounds { min: 0.0 - DVec3::from_slice(&reach), max: DVec3::from_slice(&reach[3..]) };
+        self.local_bounds = Some(bounds).filter(|bounds| bounds.size().is_finite()).unwrap_or_default();
     }
 
     /// For each direction, the greatest dot product with a finite position that is used.
-    pub(in crate::scene) fn reach<const N: usize>(&self, directions: [DVec3; N]) -> [f64; N] {
+    pub(in crate::scene) fn reach<const N: usize>(
+        &self,
+        directions: [DVec3; N],
+        outliers: Outliers,
+    ) -> [f64; N] {
+        let MeshData { positions, splats, topology, .. } = &self.data;
+        // A capture of splats has a far sky and stray blobs, which are a larger share of it.
+        let share = if splats.is_empty() { 0.02 } else { 0.05 };
+        let fences = (outliers == Outliers::Ignored && *topology == Topology::PointList)
+            .then(|| Bounds::fences(positions.len(), |index| positions[index].into(), share))
+            .flatten();
+        let vertex = |(index, position): (usize, &Vec3)| {
+            let point = position.as_dvec3();
+            let is_used = self.used.as_ref().is_none_or(|used| used[index]);
+            if !is_used || !point.is_finite() || fences.is_some_and(|fences| !fences.contains(point)) {
+                return None;
+            }
+            let Some(splat) = splats.get(index) else {
+                return Some(directions.map(|direction| direction.dot(point)));
+            };
+            let most = fences.map_or(f64::INFINITY, |fences| fences.size().length() / 16.0);
+            Some(directions.map(|direction| {
+                direction.dot(point) + splat.reach(direction).min(most * direction.length())
+            }))
+        };
         let greater =
             |a: [f64; N], b: [f64; N]| std::array::from_fn(|i| if b[i] > a[i] { b[i] } else { a[i] });
-        let stretch = |points: &mut dyn Iterator<Item = DVec3>| {
-            let finite = points.filter(|point| point.is_finite());
-            finite.map(|point| directions.map(|direction| direction.dot(point))).reduce(greater)
+        let stretch = |(index, positions): (usize, &[Vec3])| {
+            (index * VERTICES_PER_TASK..).zip(positions).filter_map(vertex).reduce(greater)
         };
-        self.reduce_positions(stretch, greater).unwrap_or([f64::NEG_INFINITY; N])
-    }
-
-    /// Sums up stretches of the used positions on all cores, and joins the sums.
-    fn reduce_positions<T: Send>(
-        &self,
-        stretch: impl Fn(&mut dyn Iterator<Item = DVec3>) -> Option<T> + Sync,
-        join: impl Fn(T, T) -> T + Sync + Send,
-    ) -> Option<T> {
-        let stretches = self.data.positions.par_chunks(VERTICES_PER_TASK).enumerate();
-        let sums = stretches.filter_map(|(index, positions)| {
-            let is_used = |at: usize| self.used.as_ref().is_none_or(|used| used[at]);
-            let numbered = (index * VERTICES_PER_TASK..).zip(positions);
-            stretch(&mut numbered.filter(|&(at, _)| is_used(at)).map(|(_, position)| position.as_dvec3()))
-        });
-        sums.reduce_with(join)
+        let stretches = positions.par_chunks(VERTICES_PER_TASK).enumerate();
+        stretches.filter_map(stretch).reduce_with(greater).unwrap_or([f64::NEG_INFINITY; N])
     }
 
     /// Its indices or, without them, its vertices' numbers.
@@ -170,6 +240,21 @@ impl Mesh {
     /// One set of texture coordinates, if it has that set.
     pub fn uvs(&self, set: usize) -> &[Vec2] {
         self.data.uvs.get(set).map_or(&[], Vec::as_slice)
+    }
+
+    /// Each point's Gaussian splat, if it has them.
+    pub fn splats(&self) -> &[Splat] {
+        &self.data.splats
+    }
+
+    pub(in crate::scene) fn harmonics(&self) -> &[Vec<Vec3>] {
+        &self.data.harmonics
+    }
+
+    /// The vertex at a place among its indices or, without them, that place.
+    pub(in crate::scene) fn vertex_at(&self, place: usize) -> Option<Vec3> {
+        let index = self.indices.as_ref().map_or(place, |indices| indices.get(place) as usize);
+        self.data.positions.get(index).copied()
     }
 
     /// Each vertex's colour, if it has them.

@@ -6,8 +6,8 @@ use super::surface::{BoundSurface, Point};
 use crate::prelude::*;
 use crate::scene::{Mesh, MeshData};
 
-/// Returns the view's colour or, with none, the normal and depth in eye space; and then the
-/// object's number, counted from 1.
+/// Returns the view's colour or, with none, the depth in eye space; then the object's number, counted
+/// from 1; and then the normal in eye space.
 pub(super) struct Inspect<'a> {
     pub surface: BoundSurface<'a>,
     pub view: Option<Shading>,
@@ -53,25 +53,25 @@ shader!(
             (clip, (point, number.to_int() + 1))
         }
 
-        fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, (point, number): Self::Varyings<L>) -> (Float4<L>, Int<L>) {
+        fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, (point, number): Self::Varyings<L>) -> (Float4<L>, Int<L>, Float4<L>) {
             let (base, depth) = (self.surface.base.color(pixel, point.tint), point.place.position.z);
             let (finish, normal) = (self.surface.finish(&point, base), self.surface.normal(pixel, &point));
-            let [near, far] = self.depth_range;
+            let ([near, far], direction) = (self.depth_range, normal.extend(0.0));
             let value = match self.view {
-                None => return (normal.extend(depth), number),
+                None => return (Float4::splat(depth), number, direction),
                 Some(Shading::Normals) => normal * vec3(0.5, 0.5, -0.5) + 0.5,
                 Some(Shading::Uvs) => point.tint.uv.unwrap_or(Float2::splat(0.0)).frac().extend(0.0),
                 Some(Shading::Depth) => Float3::splat((far - depth) / (far - near)),
                 Some(Shading::Metallic) => Float3::splat(finish.metallic),
                 Some(Shading::Roughness) => Float3::splat(finish.roughness),
                 Some(Shading::MipLevel) => self.mip_color(&point),
-                Some(Shading::Overdraw) => return (Float3::splat(LAYER).extend(1.0), number),
-                Some(_) => return (base.xyz().extend(1.0), number),
+                Some(Shading::Overdraw) => return (Float3::splat(LAYER).extend(1.0), number, direction),
+                Some(_) => return (base.xyz().extend(1.0), number, direction),
             };
             // The picture's bytes are then the values themselves.
             let value = value.saturate();
-            let value = if self.is_srgb { float3(decode(value.x), decode(value.y), decode(value.z)) } else { value };
-            (value.extend(1.0), number)
+            let value = if self.is_srgb { srgb_to_linear(value) } else { value };
+            (value.extend(1.0), number, direction)
         }
     }
 
@@ -82,6 +82,10 @@ shader!(
             let level = texels.ddx().length().max(texels.ddy().length()).log2().clamp(0.0, 8.0);
             float3(level - 2.0, level.min(4.0 - level).max(level - 6.0), (2.0 - level).max(level * 0.5 - 2.0))
         }
+    }
+
+    pub(super) fn srgb_to_linear<L: Lanes>(color: Float3<L>) -> Float3<L> {
+        float3(decode(color.x), decode(color.y), decode(color.z))
     }
 
     fn decode<L: Lanes>(encoded: Float<L>) -> Float<L> {

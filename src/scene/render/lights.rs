@@ -19,6 +19,18 @@ pub(super) struct Lighting<'a> {
     pub has_perspective: bool,
 }
 
+impl Lighting<'_> {
+    /// Shows the base colour and the emission as they are.
+    pub const FLAT: &'static Lighting<'static> = &Lighting {
+        lamps: Vec::new(),
+        surroundings: None,
+        ambient: 1.0,
+        exposure: 1.0,
+        tone_map: ToneMap::None,
+        has_perspective: false,
+    };
+}
+
 pub(super) struct Lamp<'a> {
     pub color: Vec3,
     /// Against the way that it shines.
@@ -57,6 +69,13 @@ impl<'a> Lamp<'a> {
 }
 
 shader!(
+    impl Lighting<'_> {
+        /// The unit vector from a point to the camera.
+        pub fn to_eye<L: Lanes>(&self, point: Float3<L>) -> Float3<L> {
+            if self.has_perspective { -point.normalize() } else { Float3::splat(Vec3::NEG_Z) }
+        }
+    }
+
     impl Lamp<'_> {
         /// The way from a point to the light, of any length.
         pub fn way_from<L: Lanes>(&self, point: Float3<L>) -> Float3<L> {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::cutouts;
 use super::eye::{Eye, Placement};
-use crate::scene::geometry::{Posed, posed};
+use crate::scene::geometry::{Pose, Posed};
 use crate::scene::tree::Visit;
 use crate::scene::{Bounds, Light, Material, Mesh, Part, Scene, Sprite};
 
@@ -25,8 +25,10 @@ pub(super) enum Turn {
 }
 
 impl Turn {
-    fn of(material: &Material) -> Self {
+    fn of(mesh: &Mesh, material: &Material) -> Self {
         match material.passes.first() {
+            _ if !mesh.splats().is_empty() => Self::Blended,
+            _ if material.surface().is_some_and(|surface| surface.transmission > 0.0) => Self::Blended,
             Some(pass) if pass.blends() => Self::Blended,
             _ if material.surface().is_some_and(|surface| surface.alpha_cutoff.is_some()) => Self::Cutout,
             _ => Self::Solid,
@@ -89,7 +91,8 @@ pub(super) struct DrawList<'a> {
 impl<'a> DrawList<'a> {
     /// `viewer` chooses the levels of detail, so that shadows are cast by what is seen.
     pub fn new(scene: &'a Scene, eye: &Eye, viewer: &Eye) -> Self {
-        let found = scene.walk(|found: &mut Found<'a>, visit| found.visit(scene, visit, eye, viewer));
+        let pose = Pose::of(scene);
+        let found = scene.walk(|found: &mut Found<'a>, visit| found.visit(&pose, visit, eye, viewer));
         let mut entries = Vec::with_capacity(found.iter().map(|found| found.entries.len()).sum());
         for (stretch, found) in (0..).zip(&found) {
             entries.extend(found.entries.iter().map(|entry| Entry { at: (stretch, entry.at.1), ..*entry }));
@@ -149,6 +152,10 @@ impl<'a> DrawList<'a> {
         self.entries[entry].turn
     }
 
+    pub fn has_splats(&self, entry: usize) -> bool {
+        !self.instance(entry).mesh.splats().is_empty()
+    }
+
     /// The active lights, with their world matrices.
     pub fn lights(&self) -> impl Iterator<Item = &(Light, DAffine3)> {
         self.found.iter().flat_map(|found| &found.lights)
@@ -172,20 +179,21 @@ impl<'a> DrawList<'a> {
 
 impl<'a> Found<'a> {
     #[inline]
-    fn visit(&mut self, scene: &Scene, visit: Visit<'a>, eye: &Eye, viewer: &Eye) {
+    fn visit(&mut self, pose: &Pose<'_>, visit: Visit<'a>, eye: &Eye, viewer: &Eye) {
         let object = visit.object;
         self.lights.extend(object.light.map(|light| (light, visit.world_from_object)));
         self.sprites.extend(object.sprite.as_deref().map(|sprite| (sprite, visit.world_from_object)));
         for part in parts_to_draw(&visit, viewer) {
-            let (mesh, world_from_mesh) = posed(scene, &visit, &part.mesh);
+            let (mesh, world_from_mesh) = pose.mesh(&visit, &part.mesh);
             let eye_from_mesh = eye.eye_from_world * world_from_mesh;
             let bounds = mesh.local_bounds.transformed(eye_from_mesh);
             self.bounds = Some(self.bounds.map_or(bounds, |all| all.union(bounds)));
-            if !eye.may_see(bounds) {
+            // A splat's faint rim lies past its mesh's box.
+            if !eye.may_see(bounds) && mesh.splats().is_empty() {
                 continue;
             }
             let (material, placement) = (&*part.material, Placement::new(eye_from_mesh, visit.number));
-            let (turn, depth) = (Turn::of(material), ordered(bounds.center().z as f32));
+            let (turn, depth) = (Turn::of(&mesh, material), ordered(bounds.center().z as f32));
             // A material's address is even, which leaves a bit for the mirroring.
             let kind = (
                 std::ptr::from_ref::<Mesh>(&mesh).addr(),
@@ -199,7 +207,7 @@ impl<'a> Found<'a> {
 }
 
 /// An integer that sorts as the float does.
-fn ordered(value: f32) -> i32 {
+pub(super) fn ordered(value: f32) -> i32 {
     let bits = if value.is_nan() { 0 } else { value.to_bits() as i32 };
     bits ^ (bits >> 31 & i32::MAX)
 }

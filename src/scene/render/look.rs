@@ -82,7 +82,7 @@ pub struct Look {
     pub exposure: f32,
     /// The tone map.
     pub tone_map: ToneMap,
-    /// Whether directional and spot lights, and the studio's main lamp, cast shadows.
+    /// Whether directional and spot lights, and the environment's main light, cast shadows.
     pub shadows: bool,
     /// Draws triangles' edges over them in this colour.
     pub edges: Option<Vec4>,

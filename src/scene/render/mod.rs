@@ -3,6 +3,7 @@
 mod cutouts;
 mod data;
 mod eye;
+mod eye_dome;
 mod inspect;
 mod lights;
 mod list;
@@ -11,11 +12,13 @@ mod panorama;
 mod record;
 mod shaders;
 mod shadow;
+mod splats;
 mod surface;
 mod surroundings;
+mod transmission;
 mod vertices;
 
-pub use data::DataMaps;
+pub use data::{DataMap, DataMaps};
 pub use look::{Environment, Look, Shading, ToneMap};
 pub use panorama::Panorama;
 
@@ -26,16 +29,14 @@ use glam::{DAffine3, DVec3};
 use self::eye::Eye;
 use self::lights::{Lamp, Lighting};
 use self::list::DrawList;
-use self::record::{Purpose, Recorder};
+use self::record::{Picture, Purpose, Recorder};
 use self::shadow::Shadow;
+use self::splats::Splats;
 use self::surroundings::{SOFTBOXES, Surroundings};
 use super::transform::facing;
 use super::{LightKind, MaterialPass, ObjectId, Scene, Sprites, View};
 use crate::error::{Error, Result};
 use crate::prelude::*;
-
-/// The most lights that cast shadows in one frame. Each has a map of 16 MiB.
-const MAX_SHADOWS: usize = 16;
 
 /// What a frame submitted, after whole objects were culled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -100,11 +101,11 @@ impl Renderer {
         view: &View,
         target: impl Into<Target<'t>>,
     ) -> Result<FrameCounts> {
-        self.record(scene, view, target, |pass, frame| pass.run().map(|()| frame.counts))
+        self.frame(scene, view, target.into(), None, |pass, frame| pass.run().map(|()| frame.counts))
     }
 
     /// As [`Self::render`], but hands over the frame's pass before it has run: to add draws, time it,
-    /// or ask for a pixel's history.
+    /// or ask for a pixel's history. The pass has a depth buffer.
     pub fn record<'t, T>(
         &mut self,
         scene: &Scene,
@@ -112,7 +113,18 @@ impl Renderer {
         target: impl Into<Target<'t>>,
         finish: impl FnOnce(Pass<'_>, &RecordedFrame<'_>) -> Result<T>,
     ) -> Result<T> {
-        let target = target.into();
+        self.frame(scene, view, target.into(), Some(Format::Depth32Float), finish)
+    }
+
+    /// `spare_depth` is the depth buffer for a scene that needs none itself.
+    fn frame<T>(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        target: Target<'_>,
+        spare_depth: Option<Format>,
+        finish: impl FnOnce(Pass<'_>, &RecordedFrame<'_>) -> Result<T>,
+    ) -> Result<T> {
         let eye = eye_of(view, target.size().ok_or(Error::NoAttachments)?)?;
         let mut list = DrawList::new(scene, &eye, &eye);
         if self.look.shading == Shading::TriangleId {
@@ -126,15 +138,18 @@ impl Renderer {
 
         let (look, lighting) = (&self.look, self.lighting(&list, &eye, &casters));
         let edges = look.edges.map(MaterialPass::wireframe);
-        let purpose = Purpose::Picture {
+        let [depths, splats] = self.draw_cloud_layers(&list, &eye)?;
+        let purpose = Purpose::Picture(Picture {
             lighting: &lighting,
             edges: edges.as_ref(),
+            depths: depths.as_ref(),
+            splats: splats.as_ref(),
             is_srgb: target.format() == Format::Rgba8Srgb,
-        };
+        });
         let recorder = Recorder { list: &list, eye: &eye, look, purpose };
         let background = (look.background.truncate() * look.background.w).extend(look.background.w);
         let mut attachments = Attachments::new().color(target, Load::Clear(background)).samples(look.samples);
-        if let Some(format) = recorder.depth_format() {
+        if let Some(format) = recorder.depth_format().or(spare_depth) {
             attachments = attachments.depth(Target::transient(format), Load::Clear(1.0));
         }
         let mut pass = self.device.pass(attachments)?;
@@ -159,7 +174,32 @@ impl Renderer {
         Ok(picture)
     }
 
-    /// Returns the view from each light that has a map, and last the one from the studio's main lamp.
+    /// What point clouds need before the picture: the depth of the solid surfaces, for eye-dome lighting
+    /// and to hide splats, and then the splats, blended.
+    fn draw_cloud_layers(&self, list: &DrawList<'_>, eye: &Eye) -> Result<[Option<Texture>; 2]> {
+        let recorder = Recorder { list, eye, look: &self.look, purpose: Purpose::Depth };
+        let has_splats = list.groups.iter().any(|group| list.has_splats(group.start));
+        let has_splats = has_splats && matches!(self.look.shading, Shading::Pbr | Shading::Unlit);
+        if !has_splats && !recorder.needs_eye_dome() {
+            return Ok([None, None]);
+        }
+        let mut depths = Texture::new(Format::Depth32Float, eye.size)?;
+        let mut pass = self.device.pass(Attachments::new().depth(&mut depths, Load::Clear(1.0)))?;
+        recorder.record(&mut pass)?;
+        pass.run()?;
+        if !has_splats {
+            return Ok([Some(depths), None]);
+        }
+        let (splats, mut layer) = (Splats::new(list, eye), Texture::new(Format::Rgba32Float, eye.size)?);
+        let attachments =
+            Attachments::new().color(&mut layer, Load::Clear(Vec4::ZERO)).depth(&mut depths, Load::Keep);
+        let mut pass = self.device.pass(attachments)?;
+        splats.blend(&mut pass)?;
+        pass.run()?;
+        Ok([Some(depths), Some(layer)])
+    }
+
+    /// Returns the view from each light that has a map, and last the one from the environment's main light.
     fn draw_shadow_maps(
         &mut self,
         scene: &Scene,
@@ -170,30 +210,31 @@ impl Renderer {
         if !look.shadows || look.shading != Shading::Pbr {
             return Ok(Vec::new());
         }
-        let lamp = eye.view.world_from_view.matrix3 * facing(-SOFTBOXES[0].towards.as_dvec3(), DVec3::Y);
-        let lamp = (
-            LightKind::Directional,
-            DAffine3::from_mat3_translation(lamp, eye.view.world_from_view.translation),
-        );
+        let key_light = match &look.environment {
+            Environment::Studio => Some((eye.view.world_from_view.matrix3, SOFTBOXES[0].towards)),
+            Environment::Panorama(panorama) => Some((panorama.axes(), panorama.key_light.towards)),
+            Environment::Dark => None,
+        };
+        let key_light = key_light.map(|(axes, towards)| {
+            let axes = axes * facing(-towards.as_dvec3(), DVec3::Y);
+            (
+                LightKind::Directional,
+                DAffine3::from_mat3_translation(axes, eye.view.world_from_view.translation),
+            )
+        });
         let lights = list.lights().map(|(light, world)| {
             (light.casts_shadows && look.light_scale > 0.0).then_some((light.kind, *world))
         });
-        let sources = lights.chain([matches!(look.environment, Environment::Studio).then_some(lamp)]);
-        let view = |(kind, world)| {
-            shadow::view_from(kind, &world, bounds, eye).map(|view| Eye::new(view, shadow::SIZE))
-        };
-        let casters: Vec<Option<Eye>> = sources.map(|source| source.and_then(view)).collect();
-        crate::error::within(
-            "the number of lights that cast shadows",
-            casters.iter().flatten().count(),
-            0,
-            MAX_SHADOWS,
-        )?;
+        let view = |(kind, world)| shadow::view_from(kind, &world, bounds, eye);
+        let views: Vec<Option<View>> =
+            lights.chain([key_light]).map(|source| source.and_then(view)).collect();
+        let size = shadow::size(views.iter().flatten().count());
+        let casters: Vec<Option<Eye>> = views.into_iter().map(|view| Some(Eye::new(view?, size))).collect();
 
+        self.shadow_maps.retain(|map| map.width() == size[0]);
         for (index, light) in casters.iter().flatten().enumerate() {
             if self.shadow_maps.len() == index {
-                self.shadow_maps
-                    .push(Texture::new(Format::Depth32Float, (shadow::SIZE[0], shadow::SIZE[1]))?);
+                self.shadow_maps.push(Texture::new(Format::Depth32Float, size)?);
             }
             let list = DrawList::new(scene, light, eye);
             let mut pass =
@@ -211,20 +252,12 @@ impl Renderer {
         let lamps =
             list.lights().map(|(light, world)| Lamp::new(light, world, shadows.next().flatten(), eye, look));
         let lamps = lamps.filter(|lamp| lamp.color != Vec3::ZERO).collect();
+        let shadow = shadows.next().flatten();
         let surroundings = match &look.environment {
-            Environment::Studio => Some(Surroundings::Studio(shadows.next().flatten())),
+            Environment::Studio => Some(Surroundings { panorama: None, shadow }),
             Environment::Panorama(panorama) => {
-                let world_from_panorama = super::Orbit {
-                    up: panorama.up.as_dvec3(),
-                    azimuth: 0.0,
-                    elevation: 0.0,
-                    ..Default::default()
-                }
-                .axes();
-                Some(Surroundings::Panorama(
-                    panorama,
-                    (world_from_panorama.transpose() * eye.view.world_from_view.matrix3).as_mat3(),
-                ))
+                let turn = (panorama.axes().transpose() * eye.view.world_from_view.matrix3).as_mat3();
+                Some(Surroundings { panorama: Some((panorama, turn)), shadow })
             }
             Environment::Dark => None,
         };

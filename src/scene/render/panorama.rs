@@ -4,11 +4,16 @@ use std::f32::consts::{FRAC_1_PI, PI, TAU};
 
 use crate::error::Result;
 use crate::prelude::*;
+use crate::scene::Orbit;
 
 /// The width of the sharpest level.
 const WIDTH: u32 = 1024;
 /// The level for a roughness of 1.
 const ROUGHEST: u32 = 5;
+/// The width of the copy in which the brightest light is looked for.
+const SEARCH_WIDTH: u32 = 64;
+/// One less the cosine of that light's radius.
+pub(super) const KEY_WIDTH: f32 = 0.08;
 
 const SAMPLER: Sampler =
     Sampler { address: [AddressMode::Wrap, AddressMode::Clamp, AddressMode::Clamp], ..Sampler::TRILINEAR };
@@ -18,8 +23,42 @@ const SAMPLER: Sampler =
 pub struct Panorama {
     glossy: Texture,
     diffuse: Texture,
+    pub(super) key_light: KeyLight,
     /// The world's direction that is up in the photograph.
     pub up: Vec3,
+}
+
+/// The brightest part of a panorama, which casts its shadows.
+#[derive(Clone, Debug)]
+pub(super) struct KeyLight {
+    /// A unit vector in the panorama's space.
+    pub towards: Vec3,
+    /// Its light on a surface that faces it.
+    pub power: Vec3,
+    /// The mean radiance of all the rest.
+    pub rest: Vec3,
+}
+
+impl KeyLight {
+    fn find(texels: &[Vec4]) -> Self {
+        let step = TAU / SEARCH_WIDTH as f32;
+        let patch = |(index, texel): (u32, &Vec4)| {
+            let (z, x) = libm::sincosf(PI - ((index % SEARCH_WIDTH) as f32 + 0.5) * step);
+            let (ring, y) = libm::sincosf(((index / SEARCH_WIDTH) as f32 + 0.5) * step);
+            (vec3(x * ring, y, z * ring), texel.truncate() * (ring * step * step))
+        };
+        let patches: Vec<(Vec3, Vec3)> = (0..).zip(texels).map(patch).collect();
+        let about =
+            |axis: Vec3| patches.iter().filter(move |(towards, _)| towards.dot(axis) > 1.0 - KEY_WIDTH);
+        let power = |axis: Vec3| about(axis).map(|(_, power)| power).sum::<Vec3>();
+        let powers = patches.iter().map(|&(axis, _)| (axis, power(axis)));
+        let (axis, power) =
+            powers.max_by(|a, b| a.1.element_sum().total_cmp(&b.1.element_sum())).unwrap_or_default();
+        // Squared, so that a sun outweighs the sky around it.
+        let towards: Vec3 = about(axis).map(|&(towards, power)| towards * power.length_squared()).sum();
+        let rest = (patches.iter().map(|(_, power)| power).sum::<Vec3>() - power) / (4.0 * PI);
+        Self { towards: towards.normalize_or(axis), power, rest: rest.max(Vec3::splat(1e-20)) }
+    }
 }
 
 /// A direction about +z to gather light from, with its weight and the mip level that fills the gap
@@ -61,8 +100,16 @@ impl Panorama {
             pass.run()
         };
         let mut glossy = Texture::new(Format::Rgba16Float, (WIDTH, WIDTH / 2))?.with_mips()?;
-        let level = libm::log2f(source.width() as f32 / WIDTH as f32);
-        blur(Target::from(&mut glossy), vec![Tap { direction: Vec3::Z, weight: 1.0, level }])?;
+        let shrink = |width: u32| {
+            vec![Tap {
+                direction: Vec3::Z,
+                weight: 1.0,
+                level: libm::log2f(source.width() as f32 / width as f32),
+            }]
+        };
+        let mut small = Texture::new(Format::Rgba32Float, (SEARCH_WIDTH, SEARCH_WIDTH / 2))?;
+        blur(Target::from(&mut small), shrink(SEARCH_WIDTH))?;
+        blur(Target::from(&mut glossy), shrink(WIDTH))?;
         for level in 1..=ROUGHEST {
             let lobe = |share| ggx(level as f32 / ROUGHEST as f32, share);
             blur(Target::part(&mut glossy, level, 0), taps(4 << (level * 3 / 2), source, lobe))?;
@@ -72,7 +119,12 @@ impl Panorama {
             Target::from(&mut diffuse),
             taps(512, source, |share| [share.sqrt(), share.sqrt() * FRAC_1_PI, 1.0]),
         )?;
-        Ok(Self { glossy, diffuse, up: Vec3::Y })
+        Ok(Self { glossy, diffuse, key_light: KeyLight::find(&small.to_colors()?), up: Vec3::Y })
+    }
+
+    /// The matrix from its space to the world's.
+    pub(super) fn axes(&self) -> glam::DMat3 {
+        Orbit { up: self.up.as_dvec3(), azimuth: 0.0, elevation: 0.0, ..Orbit::default() }.axes()
     }
 }
 

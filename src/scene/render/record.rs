@@ -6,16 +6,19 @@ use std::sync::LazyLock;
 use glam::DMat4;
 
 use super::eye::Eye;
+use super::eye_dome::EyeDome;
 use super::inspect::{Inspect, depth_range};
 use super::lights::Lighting;
 use super::list::{DrawList, Turn};
 use super::shaders::{Lit, Unlit};
+use super::splats::Composite;
 use super::surface::{Base, BoundSurface, Uvs};
+use super::transmission::{self, Transmittance};
 use super::vertices::Vertices;
 use super::{FrameCounts, Look, Shading};
 use crate::error::Result;
 use crate::prelude::*;
-use crate::scene::{Effect, Item, MaterialPass, Paint, Surface};
+use crate::scene::{Effect, Item, MaterialPass, Mesh, Paint, Surface};
 
 /// Stands in for a user's shader where only a surface's data is wanted, and shows vertex colours.
 static PLAIN: LazyLock<Surface> = LazyLock::new(Surface::default);
@@ -23,9 +26,24 @@ static PLAIN: LazyLock<Surface> = LazyLock::new(Surface::default);
 /// What a pass is for.
 #[derive(Clone, Copy)]
 pub(super) enum Purpose<'a> {
-    Picture { lighting: &'a Lighting<'a>, edges: Option<&'a MaterialPass>, is_srgb: bool },
+    Picture(Picture<'a>),
     Shadow,
+    /// The depth of the solid surfaces, as the picture has it.
+    Depth,
+    /// The data maps, but for effects and splats.
     Data,
+}
+
+/// What the picture's draws read.
+#[derive(Clone, Copy)]
+pub(super) struct Picture<'a> {
+    pub lighting: &'a Lighting<'a>,
+    pub edges: Option<&'a MaterialPass>,
+    /// From [`Purpose::Depth`], if there are point clouds.
+    pub depths: Option<&'a Texture>,
+    /// All the splats, blended.
+    pub splats: Option<&'a Texture>,
+    pub is_srgb: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -42,10 +60,16 @@ impl<'a> Recorder<'a> {
         self.list.groups.iter().flat_map(move |group| {
             let first = self.list.instance(group.start);
             let (count, edges) = match self.purpose {
-                Purpose::Picture { edges, .. } if !self.shows_data() => (usize::MAX, edges),
-                Purpose::Picture { edges, .. } => (1, edges),
-                Purpose::Shadow if self.list.turn(group.start) == Turn::Blended => (0, None),
-                Purpose::Shadow | Purpose::Data => (1, None),
+                Purpose::Picture(picture) if self.shows_data() => (1, picture.edges),
+                Purpose::Picture(_) if self.list.has_splats(group.start) => (1, None),
+                Purpose::Picture(picture) => (usize::MAX, picture.edges),
+                Purpose::Shadow | Purpose::Depth => {
+                    (usize::from(self.list.turn(group.start) != Turn::Blended), None)
+                }
+                Purpose::Data => (
+                    usize::from(first.material.surface().is_some() && !self.list.has_splats(group.start)),
+                    None,
+                ),
             };
             let edges = edges.filter(|_| first.mesh.topology().corners() == 3);
             first.material.passes.iter().take(count).chain(edges).map(move |pass| (group.clone(), pass))
@@ -54,10 +78,53 @@ impl<'a> Recorder<'a> {
 
     fn shows_data(self) -> bool {
         match self.purpose {
-            Purpose::Picture { .. } => !matches!(self.look.shading, Shading::Pbr | Shading::Unlit),
-            Purpose::Shadow => false,
+            Purpose::Picture(_) => !matches!(self.look.shading, Shading::Pbr | Shading::Unlit),
+            Purpose::Shadow | Purpose::Depth => false,
             Purpose::Data => true,
         }
+    }
+
+    pub fn needs_eye_dome(self) -> bool {
+        self.list.groups.iter().map(|group| self.list.instance(group.start)).any(|instance| {
+            instance.material.surface().is_some_and(|surface| self.has_eye_dome(&instance.mesh, surface))
+        })
+    }
+
+    fn has_eye_dome(self, mesh: &Mesh, surface: &Surface) -> bool {
+        let is_bare_cloud = mesh.topology() == Topology::PointList && mesh.normals().is_empty();
+        is_bare_cloud && surface.is_lit && self.look.shading == Shading::Pbr
+    }
+
+    /// The entries whose first pass is an effect.
+    pub fn effects(self) -> Vec<usize> {
+        (0..self.list.placements.len()).filter(|&entry| self.first_effect(entry).is_some()).collect()
+    }
+
+    fn first_effect(self, entry: usize) -> Option<(&'a dyn Effect, State)> {
+        match self.list.instance(entry).material.passes.first()? {
+            MaterialPass { paint: Paint::Effect(effect), state } if !self.list.has_splats(entry) => {
+                Some((&**effect, *state))
+            }
+            _ => None,
+        }
+    }
+
+    /// Draws up to 255 of them as solid, each with its place in the list, from 1, as its stencil value.
+    pub fn mark_effects(self, pass: &mut Pass<'a>, entries: &[usize]) -> Result<()> {
+        let replace = StencilFace { pass_op: StencilOp::Replace, ..StencilFace::DEFAULT };
+        for (&entry, stencil_ref) in entries.iter().zip(1..=u8::MAX) {
+            let Some((effect, state)) = self.first_effect(entry) else { continue };
+            let mut state = self.state(state, entry, 1, true);
+            state.depth_stencil = DepthStencilState {
+                stencil_enable: true,
+                stencil_ref,
+                front_face: replace,
+                back_face: replace,
+                ..state.depth_stencil
+            };
+            self.effect(pass, entry, effect, &state)?;
+        }
+        Ok(())
     }
 
     /// The depth buffer that the draws need, if any.
@@ -79,16 +146,33 @@ impl<'a> Recorder<'a> {
     /// Also returns the entries that each draw shows.
     pub fn record(self, pass: &mut Pass<'a>) -> Result<(FrameCounts, Vec<Range<usize>>)> {
         let (mut counts, mut draws) = (FrameCounts::default(), Vec::new());
+        let picture = if let Purpose::Picture(picture) = self.purpose { Some(picture) } else { None };
+        let mut splats =
+            picture.and_then(|Picture { splats, is_srgb, .. }| Some(Composite { layer: splats?, is_srgb }));
         for (group, material_pass) in self.passes() {
             let mesh = &self.list.instance(group.start).mesh;
             counts.draws += 1;
             counts.primitives += mesh.primitive_count() as u64 * group.len() as u64;
-            let is_edges = matches!(self.purpose, Purpose::Picture { edges: Some(edges), .. } if std::ptr::eq(edges, material_pass));
+            let is_edges = picture
+                .and_then(|picture| picture.edges)
+                .is_some_and(|edges| std::ptr::eq(edges, material_pass));
             let shows_data = self.shows_data() && !is_edges;
             let state = self.state(material_pass.state, group.start, pass.samples(), shows_data);
             match &material_pass.paint {
-                Paint::Surface(surface) => self.surface(pass, group.clone(), surface, &state, shows_data)?,
-                Paint::Effect(_) if shows_data => self.surface(pass, group.clone(), &PLAIN, &state, true)?,
+                // One layer holds them all, and takes the turn of the farthest.
+                _ if self.list.has_splats(group.start) && !shows_data => {
+                    let state = State::DEFAULT.with_depth(Compare::Always, false).with_blend(Blend::ALPHA);
+                    splats.take().map_or(Ok(()), |splats| {
+                        pass.draw(splats, Draw::vertices(0..3).state(&state).label("splats"))
+                    })?;
+                }
+                Paint::Surface(surface) if shows_data => {
+                    self.inspect(pass, group.clone(), surface, &state, material_pass)?
+                }
+                Paint::Surface(surface) => self.surface(pass, group.clone(), surface, &state)?,
+                Paint::Effect(_) if shows_data => {
+                    self.inspect(pass, group.clone(), &PLAIN, &state, material_pass)?
+                }
                 Paint::Effect(effect) => {
                     for entry in group.clone() {
                         self.effect(pass, entry, &**effect, &state)?;
@@ -116,16 +200,53 @@ impl<'a> Recorder<'a> {
                 (rasterizer.cull_mode, rasterizer.slope_scaled_depth_bias) = (CullMode::None, 1.5);
                 State { rasterizer: *rasterizer, ..State::DEFAULT }
             }
-            Purpose::Picture { .. } if shows_data && look.shading == Shading::Overdraw => {
+            Purpose::Picture(_) if shows_data && look.shading == Shading::Overdraw => {
                 State { rasterizer: *rasterizer, ..State::DEFAULT }
                     .with_depth(Compare::Always, false)
                     .with_blend(Blend { alpha: Blend::ALPHA.alpha, ..Blend::ADDITIVE })
             }
-            _ if shows_data => {
+            _ if shows_data || matches!(self.purpose, Purpose::Depth) => {
                 State { rasterizer: *rasterizer, ..State::DEFAULT }.with_depth(Compare::LessEqual, true)
             }
             _ => state,
         }
+    }
+
+    /// The draw of a group, with its mesh and streams.
+    fn geometry<'s>(self, group: Range<usize>, state: &'s State) -> (Draw<'a, 's>, &'a Mesh, Vertices<'a>) {
+        let instance = self.list.instance(group.start);
+        let draw = self.list.reordered(group.start).map_or(instance.mesh.draw(), Draw::indexed);
+        let draw = draw.instances(0..group.len() as u32).label(&instance.material.name).state(state);
+        (draw, &instance.mesh, Vertices::new(&instance.mesh, &self.list.placements[group], self.eye))
+    }
+
+    fn inspect(
+        self,
+        pass: &mut Pass<'a>,
+        group: Range<usize>,
+        surface: &'a Surface,
+        state: &State,
+        original: &MaterialPass,
+    ) -> Result<()> {
+        let (draw, mesh, vertices) = self.geometry(group, state);
+        let (view, is_srgb) = match self.purpose {
+            Purpose::Picture(picture) => (Some(self.look.shading), picture.is_srgb),
+            _ => (None, false),
+        };
+        let surface = if view == Some(Shading::TriangleId) { &PLAIN } else { surface };
+        let mut surface = BoundSurface::new(surface, mesh, vertices, state, self.look);
+        let blend = original.state.blend.targets[0].blend;
+        let fades = blend
+            .is_some_and(|blend| blend.color.src == BlendFactor::SrcAlpha || blend == Blend::PREMULTIPLIED);
+        match view {
+            Some(Shading::Uvs) => surface.base.uvs = Some(Uvs { set: mesh.uvs(0), transform: None }),
+            None | Some(Shading::Depth | Shading::Normals) if fades => {
+                surface.base = surface.base.without_invisible()
+            }
+            _ => {}
+        }
+        let depth_range = depth_range(self.eye, self.list.bounds.unwrap_or_default().max.z);
+        pass.draw(Inspect { surface, view, depth_range, is_srgb }, draw)
     }
 
     fn surface(
@@ -134,43 +255,39 @@ impl<'a> Recorder<'a> {
         group: Range<usize>,
         surface: &'a Surface,
         state: &State,
-        shows_data: bool,
     ) -> Result<()> {
-        let (look, mesh) = (self.look, &*self.list.instance(group.start).mesh);
-        let draw = self
-            .list
-            .reordered(group.start)
-            .map_or(mesh.draw(), Draw::indexed)
-            .instances(0..group.len() as u32)
-            .label(&self.list.instance(group.start).material.name)
-            .state(state);
-        let vertices = Vertices::new(mesh, &self.list.placements[group], self.eye);
-        let can_be_lit = mesh.topology().corners() == 3 || !mesh.normals().is_empty();
-        let bind = |surface| BoundSurface::new(surface, mesh, vertices, state, look);
-        let inspect = |view, is_srgb| {
-            let mut surface = bind(if view == Some(Shading::TriangleId) { &PLAIN } else { surface });
-            if view == Some(Shading::Uvs) {
-                surface.base.uvs = Some(Uvs { set: mesh.uvs(0), transform: None });
-            }
-            let depth_range = depth_range(self.eye, self.list.bounds.unwrap_or_default().max.z);
-            Inspect { surface, view, depth_range, is_srgb }
+        let (look, (draw, mesh, vertices)) = (self.look, self.geometry(group, state));
+        let base = Base::new(surface, mesh, state, look);
+        let Purpose::Picture(Picture { lighting, depths, .. }) = self.purpose else {
+            return pass.draw(Unlit { vertices, base: base.for_depth() }, draw);
         };
-        match self.purpose {
-            Purpose::Data => pass.draw(inspect(None, false), draw),
-            Purpose::Picture { is_srgb, .. } if shows_data => {
-                pass.draw(inspect(Some(look.shading), is_srgb), draw)
+        let bind = || BoundSurface::new(surface, mesh, vertices, state, look);
+        let has_normals = mesh.topology().corners() == 3 || !mesh.normals().is_empty();
+        match depths {
+            Some(depths) if self.has_eye_dome(mesh, surface) => pass.draw(
+                EyeDome::new(vertices, base, surface.emissive, depths, self.eye, state.rasterizer.point_size),
+                draw,
+            ),
+            _ if !surface.is_lit || look.shading != Shading::Pbr => pass.draw(Unlit { vertices, base }, draw),
+            _ if !has_normals && surface.emissive == Vec3::ZERO => pass.draw(Unlit { vertices, base }, draw),
+            // glTF asks for the sum of the base colour and the emission.
+            _ if !has_normals => pass.draw(Lit { surface: bind(), lighting: Lighting::FLAT }, draw),
+            _ if surface.transmission > 0.0 => {
+                // With its depth drawn first, only the nearest sheet shows, in any order of triangles.
+                if state.depth_stencil.depth_write {
+                    let mut depth_only = *state;
+                    depth_only.blend.targets[0].write_mask = WriteMask::NONE;
+                    pass.draw(Unlit { vertices, base: base.for_depth() }, draw.clone().state(&depth_only))?;
+                }
+                let over = |blend| state.with_depth(Compare::LessEqual, false).with_blend(blend);
+                let filter = |is_backlight| Transmittance { surface: bind(), lighting, is_backlight };
+                if look.background.w < 1.0 {
+                    pass.draw(filter(true), draw.clone().state(&over(transmission::BACKLIGHT)))?;
+                }
+                pass.draw(filter(false), draw.clone().state(&over(transmission::FILTER)))?;
+                pass.draw(Lit { surface: bind(), lighting }, draw.state(&over(transmission::REFLECT)))
             }
-            Purpose::Picture { lighting, .. }
-                if surface.is_lit && can_be_lit && look.shading == Shading::Pbr =>
-            {
-                pass.draw(Lit { surface: bind(surface), lighting }, draw)
-            }
-            Purpose::Picture { .. } => {
-                pass.draw(Unlit { vertices, base: Base::new(surface, mesh, state, look) }, draw)
-            }
-            Purpose::Shadow => {
-                pass.draw(Unlit { vertices, base: Base::new(surface, mesh, state, look).for_depth() }, draw)
-            }
+            _ => pass.draw(Lit { surface: bind(), lighting }, draw),
         }
     }
 

@@ -47,8 +47,7 @@ shader!(
             // Roots and divisions come early, so that other work fills their wait.
             let mut directions = None;
             if lighting.surroundings.is_some() || !lighting.lamps.is_empty() {
-                let to_eye = if lighting.has_perspective { -position.normalize() } else { Float3::splat(Vec3::NEG_Z) };
-                directions = Some((surface.normal(pixel, &point), to_eye));
+                directions = Some((surface.normal(pixel, &point), lighting.to_eye(position)));
             }
             let base = surface.base.color(pixel, point.tint);
             let finish = surface.finish(&point, base);
@@ -77,13 +76,14 @@ shader!(
             if lighting.exposure != 1.0 {
                 color *= lighting.exposure;
             }
-            let mut alpha = finish.alpha;
-            if surface.is_glass() {
-                // A highlight hides what is behind it. Blending would only dim it.
-                alpha = (color.max_element() * alpha).min(1.0).max(alpha);
-                color *= finish.alpha / alpha.max(1e-6);
+            if lighting.tone_map == ToneMap::Neutral {
+                color = neutral(color);
             }
-            (if lighting.tone_map == ToneMap::Neutral { neutral(color) } else { color }).extend(alpha)
+            if surface.is_glass() {
+                color = color.saturate() * finish.alpha;
+                return color.extend(color.max_element());
+            }
+            color.extend(finish.alpha)
         }
     }
 
@@ -104,7 +104,7 @@ shader!(
         fn new(finish: Finish<L>, normal: Float3<L>, to_eye: Float3<L>) -> Self {
             let (roughness, facing) = (finish.roughness.max(LEAST_ROUGHNESS), normal.dot(to_eye));
             let alpha_squared = (roughness * roughness) * (roughness * roughness);
-            let (masking, scattered) = (smith(facing.abs(), alpha_squared), finish.diffuse * (1.0 - finish.specular));
+            let (masking, scattered) = (smith(facing.abs(), alpha_squared), finish.diffuse * (1.0 - finish.dielectric));
             Self { finish, normal, to_eye, facing, alpha_squared, masking, scattered }
         }
 

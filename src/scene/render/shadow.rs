@@ -6,8 +6,11 @@ use super::eye::Eye;
 use crate::prelude::*;
 use crate::scene::{Bounds, Camera, LightKind, View};
 
-/// A map's width and height.
-pub(super) const SIZE: [u32; 2] = [2048; 2];
+/// The width and height of each of `count` maps. Together they take at most 256 MiB, up to 16,384 of them.
+pub(super) fn size(count: usize) -> [u32; 2] {
+    let halvings = count.div_ceil(16).next_power_of_two().ilog2().div_ceil(2);
+    [2048 >> halvings.min(5); 2]
+}
 
 /// The view from a light over `bounds`, which is in `eye`'s space. A point light has none.
 pub(super) fn view_from(kind: LightKind, world: &DAffine3, bounds: Bounds, eye: &Eye) -> Option<View> {
@@ -58,7 +61,7 @@ impl<'a> Shadow<'a> {
         let map_from_eye = map_from_clip
             * light.lens.matrix()
             * DMat4::from(light.eye_from_world * eye.eye_from_world.inverse());
-        let texel = 2.0 / (light.lens.scale.y * f64::from(SIZE[1])) * eye.scale / light.scale;
+        let texel = 2.0 / (light.lens.scale.y * f64::from(light.size[1])) * eye.scale / light.scale;
         Self { depths, map_from_eye: map_from_eye.as_mat4(), texel: texel as f32 }
     }
 }
@@ -73,7 +76,7 @@ shader!(
             let place = place.xyz() / place.w;
             let mut sum = Float::splat(0.0);
             for corner in [vec2(-0.5, -0.5), vec2(0.5, -0.5), vec2(-0.5, 0.5), vec2(0.5, 0.5)] {
-                sum += self.depths.sample_compare(&Sampler::SHADOW, place.xy() + corner / SIZE[0] as f32, place.z);
+                sum += self.depths.sample_compare(&Sampler::SHADOW, place.xy() + corner / self.depths.width() as f32, place.z);
             }
             sum * 0.25
         }

@@ -73,6 +73,11 @@ impl<'a> Base<'a> {
         }
     }
 
+    /// Also drops the pixels that blending would leave unchanged.
+    pub fn without_invisible(self) -> Self {
+        Self { cutoff: Some(self.cutoff.unwrap_or(0.0).max(0.5 / 255.0)), ..self }
+    }
+
     /// With only what decides whether a pixel is kept.
     pub fn for_depth(self) -> Self {
         if self.cutoff.is_some() { self } else { Self { map: None, vertex_colors: &[], uvs: None, ..self } }
@@ -92,8 +97,9 @@ impl<'a> BoundSurface<'a> {
             map.as_ref().filter(|_| is_used).map(|map| bind(map, first.get_or_insert(map), mesh, look))
         };
         let finish_map = bound(&surface.finish_map, true);
-        let normal_map =
-            bound(&surface.normal_map, !vertices.normals.is_empty() && !vertices.tangents.is_empty());
+        let is_triangles = mesh.topology().corners() == 3;
+        let has_normals = is_triangles || !vertices.normals.is_empty();
+        let normal_map = bound(&surface.normal_map, has_normals && !vertices.tangents.is_empty());
         let occlusion_map = bound(&surface.occlusion_map, true);
         let emissive_map = bound(&surface.emissive_map, surface.emissive != Vec3::ZERO);
         let transmission_map = bound(&surface.transmission_map, surface.transmission > 0.0);
@@ -110,7 +116,7 @@ impl<'a> BoundSurface<'a> {
             emissive_map,
             transmission_map,
             shows_back_faces: state.rasterizer.cull_mode != CullMode::Back,
-            is_triangles: mesh.topology().corners() == 3,
+            is_triangles,
         }
     }
 }
@@ -136,7 +142,13 @@ shader!(
     /// How a point reflects light.
     pub(super) struct Finish<L: Lanes> {
         pub diffuse: Float3<L>,
-        /// The reflectance seen head on.
+        /// What passes through, of the light that is not reflected.
+        pub transmitted: Float3<L>,
+        /// The reflectance seen head on, of the part that is not metal.
+        pub dielectric: Float3<L>,
+        /// That of the metal, with its share.
+        pub metal: (Float3<L>, Float<L>),
+        /// That of both together.
         pub specular: Float3<L>,
         pub metallic: Float<L>,
         pub roughness: Float<L>,
@@ -201,10 +213,16 @@ shader!(
 
         /// The unit normal, on the side that is seen.
         pub fn normal<L: Lanes>(&self, pixel: &Pixel<L>, point: &Point<L>) -> Float3<L> {
-            let Place { position, normal, tangent } = point.place;
+            let Place { position, normal, mut tangent } = point.place;
             let mut normal = match normal {
                 Some(normal) => normal,
-                None if self.is_triangles => return position.ddx().cross(position.ddy()).normalize(),
+                None if self.is_triangles => {
+                    let seen = position.ddx().cross(position.ddy()).normalize();
+                    let Some(given) = tangent else { return seen };
+                    // A morph may have turned the face away from its tangent.
+                    tangent = Some((given.xyz() - seen * seen.dot(given.xyz())).normalize().extend(given.w));
+                    pixel.is_front_facing().select(seen, -seen)
+                }
                 None => return Float3::splat(Vec3::NEG_Z),
             };
             if let Some(tangent) = tangent {
@@ -224,29 +242,28 @@ shader!(
         }
 
         pub fn is_glass(&self) -> bool {
-            self.surface.transmission > 0.0 && self.base.blends
+            self.surface.transmission > 0.0
         }
 
         pub fn finish<L: Lanes>(&self, point: &Point<L>, base: Float4<L>) -> Finish<L> {
             let surface = self.surface;
             let texel = read(&self.finish_map, point.finish_uv, &point.tint);
-            let mut finish = if let Some(specular) = surface.specular {
+            let (dielectric, metal_share, metallic, roughness) = if let Some(specular) = surface.specular {
                 let specular = texel.xyz() * specular;
-                let (metallic, roughness) = (specular.max_element(), 1.0 - texel.w * (1.0 - surface.roughness));
-                Finish { diffuse: base.xyz() * (1.0 - metallic), specular, metallic, roughness, alpha: base.w }
+                (specular, Float::splat(0.0), specular.max_element(), 1.0 - texel.w * (1.0 - surface.roughness))
             } else {
-                let (metallic, roughness) = (texel.z * surface.metallic, texel.y * surface.roughness);
-                let specular = Float3::splat(0.04).lerp(base.xyz(), metallic);
-                Finish { diffuse: base.xyz() * (1.0 - metallic), specular, metallic, roughness, alpha: base.w }
+                let metallic = texel.z * surface.metallic;
+                (Float3::splat(0.04), metallic, metallic, texel.y * surface.roughness)
             };
+            let (mut diffuse, mut transmitted) = (base.xyz() * (1.0 - metallic), Float3::splat(0.0));
             if self.is_glass() {
-                let share = read(&self.transmission_map, point.transmission_uv, &point.tint).x;
-                // Tinted and frosted glass hide more. Blending dims reflections, so they are raised to match.
-                let clearness = finish.diffuse.dot(1.0 / 3.0).sqrt() * (0.9 - finish.roughness * 0.4);
-                let opacity = (1.0 - share * surface.transmission * clearness).max(0.1);
-                (finish.alpha, finish.specular) = (finish.alpha * opacity, (finish.specular / opacity).min(1.0));
+                // Frosted glass cannot blur what is behind it here, so it scatters more instead.
+                let share = read(&self.transmission_map, point.transmission_uv, &point.tint).x * surface.transmission;
+                transmitted = diffuse * (share.saturate() * (0.95 - roughness * roughness * 0.4));
+                diffuse -= transmitted;
             }
-            finish
+            let (metal, specular) = ((base.xyz(), metal_share), dielectric.lerp(base.xyz(), metal_share));
+            Finish { diffuse, transmitted, dielectric, metal, specular, metallic, roughness, alpha: base.w }
         }
 
         /// The share of light from all around that arrives.

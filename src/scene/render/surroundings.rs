@@ -3,15 +3,16 @@
 use std::f32::consts::{FRAC_1_PI, PI};
 
 use super::Panorama;
+use super::panorama::KEY_WIDTH;
 use super::shaders::Brdf;
 use super::shadow::Shadow;
 use crate::prelude::*;
 
-pub(super) enum Surroundings<'a> {
-    /// With the main lamp's shadow.
-    Studio(Option<Shadow<'a>>),
-    /// With the matrix from eye space to its own.
-    Panorama(&'a Panorama, Mat3),
+pub(super) struct Surroundings<'a> {
+    /// With the matrix from eye space to its own. Without one, the light is the studio's.
+    pub panorama: Option<(&'a Panorama, Mat3)>,
+    /// That of the main lamp, or of the panorama's brightest light.
+    pub shadow: Option<Shadow<'a>>,
 }
 
 /// A soft lamp in eye space.
@@ -41,41 +42,58 @@ shader!(
             // A rough surface reflects more nearly along its normal.
             let mirrored = normal * (brdf.facing * 2.0) - brdf.to_eye;
             let mirrored = mirrored.lerp(normal, roughness * roughness * roughness).normalize();
-            let (diffuse, glossy) = match self {
-                Self::Studio(shadow) => {
-                    let lit = if let Some(shadow) = shadow { shadow.visibility(point, normal) } else { Float::splat(1.0) };
-                    let (diffuse, glossy) = studio(normal, mirrored, roughness, lit);
-                    (Float3::splat(diffuse), Float3::splat(glossy))
+            let lit = if let Some(shadow) = &self.shadow { shadow.visibility(point, normal) } else { Float::splat(1.0) };
+            let (diffuse, glossy) = if let Some((panorama, turn)) = self.panorama {
+                let (normal, mirrored, key) = (turn * normal, turn * mirrored, &panorama.key_light);
+                let (mut diffuse, mut glossy) = (panorama.diffuse(normal), panorama.glossy(mirrored, roughness));
+                if self.shadow.is_some() {
+                    // The blurred maps are too coarse to subtract the light from, so its share is estimated.
+                    let direct = [normal.dot(key.towards).max(0.0) * FRAC_1_PI, highlight(mirrored.dot(key.towards), roughness, KEY_WIDTH)];
+                    diffuse *= (key.power * (direct[0] * lit) + key.rest) / (key.power * direct[0] + key.rest);
+                    glossy *= (key.power * (direct[1] * lit) + key.rest) / (key.power * direct[1] + key.rest);
                 }
-                Self::Panorama(panorama, turn) => (panorama.diffuse(*turn * normal), panorama.glossy(*turn * mirrored, roughness)),
+                (diffuse, glossy)
+            } else {
+                let (diffuse, glossy) = studio(normal, mirrored, roughness, lit);
+                (Float3::splat(diffuse), Float3::splat(glossy))
             };
-            let albedo = glossy_albedo(brdf.finish.specular, roughness, brdf.facing.abs());
-            brdf.finish.diffuse * (1.0 - albedo) * diffuse + albedo * glossy
+            // As in glTF's Appendix B, the metal and the dielectric each reflect in full, and are then mixed.
+            let (fit, (metal, share)) = (split_sum(roughness, brdf.facing.abs()), brdf.finish.metal);
+            let albedo = glossy_albedo(brdf.finish.dielectric, fit);
+            brdf.finish.diffuse * (1.0 - albedo) * diffuse + albedo.lerp(glossy_albedo(metal, fit), share) * glossy
         }
+    }
+
+    /// The radiance that a lamp of unit power gives a lobe, from the cosine between them. GGX's lobe falls
+    /// off as 1 / (1 - cosine + spread)^2, and so do the lamps: their spreads add.
+    fn highlight<L: Lanes>(cosine: Float<L>, roughness: Float<L>, width: f32) -> Float<L> {
+        let spread = (roughness * roughness) * (roughness * roughness) * 2.0 + width;
+        let apart = 1.0 - cosine + spread;
+        spread * (spread + 2.0) / (apart * apart * (4.0 * PI))
     }
 
     /// The mean radiance over the hemisphere of `normal`, and over the lobe about `mirrored`.
     fn studio<L: Lanes>(normal: Float3<L>, mirrored: Float3<L>, roughness: Float<L>, lit: Float<L>) -> (Float<L>, Float<L>) {
-        // GGX's lobe falls off as 1 / (1 - cosine + spread)^2, and so do the lamps: their spreads add.
-        let spread = (roughness * roughness) * (roughness * roughness) * 2.0;
         let horizon = (mirrored.y + 0.2) / ((mirrored.y + 0.2).abs() + roughness * roughness + 0.08);
         let mut diffuse = normal.y * ((SKY - FLOOR) / 2.0) + (SKY + FLOOR) / 2.0;
         let mut glossy = horizon * ((SKY - FLOOR) / 2.0) + (SKY + FLOOR) / 2.0;
         for (index, lamp) in SOFTBOXES.iter().enumerate() {
             let power = if index == 0 { lit * lamp.power } else { Float::splat(lamp.power) };
             diffuse += (normal.dot(lamp.towards) * 0.85 + 0.15).max(0.0) * FRAC_1_PI * power;
-            let spread = spread + lamp.width;
-            let apart = 1.0 - mirrored.dot(lamp.towards) + spread;
-            glossy += spread * (spread + 2.0) / (apart * apart * (4.0 * PI)) * power;
+            glossy += highlight(mirrored.dot(lamp.towards), roughness, lamp.width) * power;
         }
         (diffuse, glossy)
     }
 
-    /// The share of even light that GGX reflects: Karis's fit, in "Physically Based Shading on Mobile".
-    fn glossy_albedo<L: Lanes>(specular: Float3<L>, roughness: Float<L>, facing: Float<L>) -> Float3<L> {
+    /// The split-sum scale and bias of the reflectance: Karis's fit, in "Physically Based Shading on Mobile".
+    fn split_sum<L: Lanes>(roughness: Float<L>, facing: Float<L>) -> (Float<L>, Float<L>) {
         let fit = vec4(-1.0, -0.0275, -0.572, 0.022) * roughness + vec4(1.0, 0.0425, 1.04, -0.04);
         let grazing = ((fit.x * fit.x).min((facing * -9.28).exp2()) * fit.x + fit.y) * 1.04;
-        let (scale, bias) = (fit.z - grazing, fit.w + grazing);
+        (fit.z - grazing, fit.w + grazing)
+    }
+
+    /// The share of even light that GGX reflects.
+    fn glossy_albedo<L: Lanes>(specular: Float3<L>, (scale, bias): (Float<L>, Float<L>)) -> Float3<L> {
         // Light that bounces more than once would otherwise be lost, and leave rough metals dark.
         ((specular * scale + bias) * (specular * (1.0 / (scale + bias) - 1.0) + 1.0)).saturate()
     }

@@ -70,13 +70,15 @@ shader!(
             let (clip, position) = self.position(vertex);
             let mut place = Place { position, normal: None, tangent: None };
             if let Some(normal) = read_any(vertex, self.normals) {
-                let [normal, beside] = self.turn(vertex, |placement| &placement.normals, normal);
-                place.normal = Some(normal);
-                if let Some(tangent) = read_any(vertex, self.tangents) {
-                    let [along, _] = self.turn(vertex, |placement| &placement.positions, tangent.xyz());
-                    // As MikkTSpace defines it, both have unit length here and are not normalised again.
-                    place.normal = Some(normal.normalize());
-                    place.tangent = Some((along * beside.y).normalize().extend(tangent.w * beside.x));
+                place.normal = Some(self.turn(vertex, |placement| &placement.normals, normal)[0]);
+            }
+            if let Some(tangent) = read_any(vertex, self.tangents) {
+                let [along, _] = self.turn(vertex, |placement| &placement.positions, tangent.xyz());
+                let [_, beside] = self.turn(vertex, |placement| &placement.normals, tangent.xyz());
+                // As MikkTSpace defines it, both have unit length here and are not normalised again.
+                place.tangent = Some((along * beside.y).normalize().extend(tangent.w * beside.x));
+                if let Some(normal) = &mut place.normal {
+                    *normal = normal.normalize();
                 }
             }
             (clip, place)

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rastrum::formats::from_file_space;
+use rastrum::formats::{controls_terminal, from_file_space};
 use rastrum::glam::DVec3;
 use rastrum::scene::Projection;
 
@@ -18,7 +18,7 @@ fn quoted(text: &str) -> String {
     }
     let spell = |letter: char| match letter {
         '\'' => r"'\''".into(),
-        _ if letter.is_control() => {
+        _ if controls_terminal(letter) => {
             letter.to_string().bytes().map(|byte| format!(r"'$'\x{byte:02x}''")).collect()
         }
         _ => letter.to_string(),

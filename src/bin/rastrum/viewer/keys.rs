@@ -9,11 +9,13 @@ use rastrum::scene::{Button, Key, Material, Mesh, Object, Orbit, Projection};
 use rastrum::window::Frame;
 
 use super::{Steering, Viewer};
-use crate::args::DeviceKind;
 use crate::camera::CameraArgs;
+use crate::encode;
 use crate::explain::Story;
-use crate::files::{self, PictureFormat};
+use crate::files::{self, identity};
 use crate::look::Switch;
+use crate::options::DeviceKind;
+use crate::terminal;
 
 pub(super) const HELP: &str = "\
 Left drag     orbit         1 3 7 9  front, right, top, corner
@@ -77,7 +79,7 @@ impl Viewer {
             Key::H => self.shows_help ^= true,
             Key::I => self.shows_counts ^= true,
             Key::P => {
-                crate::print(self.render_command() + "\n")?;
+                terminal::print(self.render_command() + "\n")?;
                 self.message = "the command is in the terminal".into();
             }
             Key::U => self.switch_device()?,
@@ -173,7 +175,7 @@ impl Viewer {
         self.studio.picture = image::RgbaImage::new(width, height);
         let story = Story::of(&mut self.studio, &self.model.scene, &view, pixel)?;
         (self.message, self.drawn) = (story.summary(), None);
-        crate::print(story.text()?)
+        terminal::print(story.text()?)
     }
 
     /// Saves the view at full quality, without the overlay.
@@ -184,9 +186,11 @@ impl Viewer {
         let mut name =
             self.path.as_deref().and_then(Path::file_stem).unwrap_or("showcase".as_ref()).to_owned();
         name.push(".png");
-        let path = files::write_new(Path::new(&name), &PictureFormat::Png.encode(&self.studio.picture)?)?;
+        let is_named =
+            |path: &Path| self.model.missing_files.iter().any(|missing| identity(missing) == identity(path));
+        let path = files::write_new(Path::new(&name), &encode::png(&self.studio.picture)?, is_named)?;
         self.message = format!("wrote {}", path.display());
-        crate::say(&self.message);
+        terminal::say(&self.message);
         Ok(())
     }
 }

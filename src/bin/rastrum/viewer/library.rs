@@ -6,7 +6,8 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::{Context, Result};
 use rastrum::formats::{Model, printable};
 
-use crate::args::LoadArgs;
+use crate::options::LoadArgs;
+use crate::terminal;
 
 const CHECK_EVERY: Duration = Duration::from_millis(250);
 
@@ -62,7 +63,7 @@ impl Library {
     pub fn first_that_loads(&mut self, options: &LoadArgs) -> Result<Model> {
         loop {
             match self.load(options) {
-                Err(error) if self.current + 1 < self.paths.len() => crate::report(&error),
+                Err(error) if self.current + 1 < self.paths.len() => terminal::report(&error),
                 result => return result,
             }
             self.step(true);

@@ -19,9 +19,10 @@ use rastrum::window::{Frame, Window, WindowError};
 
 use self::library::Library;
 use self::steering::Steering;
-use crate::files::{self, PictureFormat};
+use crate::inputs::Inputs;
 use crate::studio::{Studio, StudioArgs};
-use crate::{plan, shots, showcase};
+use crate::terminal;
+use crate::{encode, files, shots, showcase};
 
 /// A moving frame that takes longer than this lowers the quality.
 const SLOW_FRAME: Duration = Duration::from_millis(33);
@@ -75,8 +76,12 @@ pub fn run(arguments: ViewArgs) -> Result<ExitCode> {
     }
     options.look.background.get_or_insert(BACKGROUND);
     let (studio, [width, height]) = (Studio::new(&options)?, options.look.size);
-    let mut library =
-        Library::new(plan::inputs(&arguments.models)?.into_iter().map(|input| input.path).collect());
+    let inputs = Inputs::find(&arguments.models, options.load.asset_root.as_deref());
+    inputs.report();
+    if inputs.models.is_empty() && !is_showcase {
+        return Ok(ExitCode::FAILURE);
+    }
+    let mut library = Library::new(inputs.models.into_iter().map(|input| input.path).collect());
     let model = if is_showcase { showcase::model()? } else { library.first_that_loads(&options.load)? };
     let mut viewer = Viewer::new(studio, library, model)?;
     viewer.is_playing = is_showcase;
@@ -84,11 +89,11 @@ pub fn run(arguments: ViewArgs) -> Result<ExitCode> {
     match Window::new(viewer.library.title()).size(width, height).run(|frame| viewer.update(frame)) {
         Err(WindowError::NoDisplay(_)) if is_showcase => {
             shots::still(&mut viewer.studio, &viewer.model)?;
-            let path = files::write_new(
-                Path::new("showcase.png"),
-                &PictureFormat::Png.encode(&viewer.studio.picture)?,
-            )?;
-            crate::print(format!(
+            let path =
+                files::write_new(Path::new("showcase.png"), &encode::png(&viewer.studio.picture)?, |_| {
+                    false
+                })?;
+            terminal::print(format!(
                 "There is no display, so the showcase was written to {}.\n",
                 path.display()
             ))?;
@@ -180,6 +185,7 @@ impl Viewer {
             &self.model,
             &self.studio.options.camera,
             grid.map_or(self.bounds, |grid| grid.union(self.bounds)),
+            self.studio.options.look.size,
         )
     }
 
@@ -242,7 +248,7 @@ impl Viewer {
 
     /// Reports an error in the terminal, and returns its text for the overlay.
     fn fail(&mut self, error: &anyhow::Error) -> String {
-        crate::report(error);
+        terminal::report(error);
         self.drawn = None;
         format!("{error:#}")
     }

@@ -21,7 +21,7 @@ impl Steering {
     pub fn new(options: &CameraArgs, model: &Model, size: [u32; 2]) -> Result<Self> {
         let mut rig = options.rig(model, size, None)?;
         if let Some(index) = options.camera {
-            let View { camera, world_from_view } = options.file_view(model, index)?;
+            let View { camera, world_from_view } = options.file_view(model, index, size)?;
             let (eye, front) = (world_from_view.translation, world_from_view.z_axis);
             let distance = (rig.orbit.target - eye).dot(front).max(rig.orbit.distance / 100.0);
             rig = Rig { orbit: Orbit::through(eye, eye + front * distance, rig.orbit.up), camera };
@@ -29,10 +29,10 @@ impl Steering {
         Ok(Self { rig, is_flying: false, file_camera: options.camera })
     }
 
-    pub fn view(&self, model: &Model, options: &CameraArgs, bounds: Bounds) -> View {
+    pub fn view(&self, model: &Model, options: &CameraArgs, bounds: Bounds, size: [u32; 2]) -> View {
         self.file_camera
-            .and_then(|index| options.file_view(model, index).ok())
-            .unwrap_or_else(|| self.rig.view_around(bounds))
+            .and_then(|index| options.file_view(model, index, size).ok())
+            .unwrap_or_else(|| self.rig.view_within(&model.scene, bounds))
     }
 
     /// Says whether the camera moved.

@@ -1,42 +1,15 @@
-//! The commands, and the options that several share.
+//! The options for loading and for the machine, which several commands share.
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use rastrum::formats::{ColorSpace, Loader, Model};
+use clap::{Args, ValueEnum};
+use rastrum::formats::{ColorSpace, Limits, Loader, Model};
 use rastrum::{Device, SimdLevel};
 
-use crate::{bench, diff, explain, info, render, values, viewer};
-
-/// Draws glTF, OBJ, STL and PLY files with no GPU. With no command it opens the viewer.
-#[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true, max_term_width = 110)]
-pub struct Arguments {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    #[command(flatten)]
-    pub view: viewer::ViewArgs,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Turn model files into pictures
-    Render(render::RenderArgs),
-    /// Open model files in a window
-    View(viewer::ViewArgs),
-    /// Describe a model: counts, bounds, materials, cameras and animations
-    Info(info::InfoArgs),
-    /// Tell what happens at one pixel of a model's picture, or to each of its draws
-    Explain(explain::ExplainArgs),
-    /// Compare two pictures: the exit status is 0 if they are the same, 1 if not, and 2 on trouble
-    Diff(diff::DiffArgs),
-    /// Time the frames of a model
-    Bench(bench::BenchArgs),
-    /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
-}
+use crate::terminal::warn;
+use crate::values;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Loading")]
@@ -50,6 +23,18 @@ pub struct LoadArgs {
     /// What the numbers in colour textures and the picture mean
     #[arg(long, value_enum, default_value = "linear")]
     pub color_space: ColorSpace,
+    /// Refuse a model whose files, vertices and texels come to more than this, such as 512MiB
+    #[arg(long, value_name = "SIZE", default_value = "8GiB", value_parser = values::bytes)]
+    max_bytes: u64,
+    /// Refuse a model with more triangles, lines and points than this
+    #[arg(long, value_name = "N", default_value_t = Limits::default().primitives)]
+    max_primitives: u64,
+    /// Refuse a model with more nodes than this
+    #[arg(long, value_name = "N", default_value_t = Limits::default().nodes)]
+    max_nodes: u64,
+    /// Scale down textures that are wider or taller than this
+    #[arg(long, value_name = "TEXELS", default_value = "16384", value_parser = values::count::<{ rastrum::MAX_SIZE }>)]
+    max_texture_size: NonZero<u32>,
 }
 
 impl LoadArgs {
@@ -58,7 +43,13 @@ impl LoadArgs {
             asset_root: self.asset_root.clone(),
             scene: self.scene,
             color_space: self.color_space,
-            ..Loader::default()
+            limits: Limits {
+                bytes: self.max_bytes,
+                primitives: self.max_primitives,
+                nodes: self.max_nodes,
+                texture_size: self.max_texture_size.get(),
+                ..Limits::default()
+            },
         }
     }
 
@@ -68,10 +59,6 @@ impl LoadArgs {
         model.notices.iter().for_each(|notice| warn(path, notice));
         Ok(model)
     }
-}
-
-pub fn warn(path: &Path, text: &str) {
-    crate::say(format!("warning: {}: {text}", path.display()));
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

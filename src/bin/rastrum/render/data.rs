@@ -5,33 +5,29 @@ use rastrum::glam::{DMat4, DVec3};
 use rastrum::scene::{DataMaps, Projection, Scene, View};
 use serde_json::json;
 
-/// A `.npy` file, version 1.0, of 32-bit words.
-fn npy(kind: &str, shape: &str, words: impl Iterator<Item = u32>) -> Vec<u8> {
-    let header = format!("{{'descr': '<{kind}4', 'fortran_order': False, 'shape': ({shape}), }}");
-    // With the ten bytes before it and its line feed, the header is a multiple of 64 long.
-    let width = (header.len() + 11).next_multiple_of(64) - 11;
-    let mut bytes = [
-        b"\x93NUMPY\x01\0".as_slice(),
-        &(width as u16 + 1).to_le_bytes(),
-        format!("{header:width$}\n").as_bytes(),
-    ]
-    .concat();
+use crate::provenance::{blank_signature, npy_header, sign};
+use crate::terminal::json_text;
+
+fn npy(kind: char, shape: &[u32], words: impl Iterator<Item = u32>) -> Vec<u8> {
+    let shape: Vec<u64> = shape.iter().map(|&side| side.into()).collect();
+    let mut bytes = npy_header(kind, &shape);
+    bytes.reserve_exact(shape.iter().product::<u64>() as usize * 4);
     bytes.extend(words.flat_map(u32::to_le_bytes));
     bytes
 }
 
 pub fn depth(maps: &DataMaps, [width, height]: [u32; 2]) -> Vec<u8> {
-    npy("f", &format!("{height}, {width}"), maps.depth.iter().map(|depth| depth.to_bits()))
+    npy('f', &[height, width], maps.depth.iter().map(|depth| depth.to_bits()))
 }
 
 pub fn normals(maps: &DataMaps, [width, height]: [u32; 2]) -> Vec<u8> {
     let components =
         maps.normals.iter().flat_map(|normal| from_file_space(normal.as_dvec3()).as_vec3().to_array());
-    npy("f", &format!("{height}, {width}, 3"), components.map(f32::to_bits))
+    npy('f', &[height, width, 3], components.map(f32::to_bits))
 }
 
 pub fn ids(maps: &DataMaps, [width, height]: [u32; 2]) -> Vec<u8> {
-    npy("u", &format!("{height}, {width}"), maps.ids.iter().copied())
+    npy('u', &[height, width], maps.ids.iter().copied())
 }
 
 /// Matrices are lists of rows and multiply column vectors. The camera looks along its -z, as in glTF.
@@ -59,5 +55,8 @@ pub fn camera(scene: &Scene, view: &View, size: [u32; 2]) -> Vec<u8> {
         },
         "objects": named.map(|((_, object), id): (_, u32)| json!({ "id": id, "name": object.name })).collect::<Vec<_>>(),
     });
-    format!("{description:#}\n").into_bytes()
+    let generator = format!("{{\n  \"generator\": \"{}\",", blank_signature());
+    let mut bytes = json_text(&description).replacen('{', &generator, 1).into_bytes();
+    sign(&mut bytes);
+    bytes
 }
