@@ -53,16 +53,15 @@ impl Assets {
             exact.or_else(|| self.in_any_case(folder, &name))
         });
         let parts = || name.split(['/', '\\']);
+        let is_inside = !name.starts_with(['/', '\\']) && !parts().any(|part| part == "..");
         match found {
             Some(path) if self.allows(&path) && path.is_file() => Ok(path),
             Some(path) if self.allows(&path) => fail!("it is not a regular file"),
             // The same words whether or not it exists, so that a model learns nothing of other files.
-            _ if parts().any(|part| part.starts_with('.') && part != "." && part != "..") => {
+            _ if is_inside && parts().any(|part| part.starts_with('.') && part != ".") => {
                 fail!("hidden files and folders are not read")
             }
-            None if !name.starts_with(['/', '\\']) && !parts().any(|part| part == "..") => {
-                fail!("it was not found")
-            }
+            None if is_inside => fail!("it was not found"),
             _ => fail!("it is not within the model's folder (an asset root, or --asset-root, allows more)"),
         }
     }

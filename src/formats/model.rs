@@ -74,6 +74,7 @@ impl Model {
     /// A three-quarter view in which it just fills a picture of this size. `None` if it has nothing to draw.
     pub fn view(&self, size: [u32; 2]) -> Option<View> {
         let (mut orbit, mut camera) = (Orbit { up: self.up(), ..Orbit::default() }, Camera::default());
+        orbit.azimuth += self.front_azimuth();
         self.scene.avoid_edge_on(&mut orbit);
         self.scene.frame(&mut orbit, &mut camera, size).then(|| self.scene.fit_depth(orbit.view(camera)))
     }
@@ -82,5 +83,11 @@ impl Model {
     /// splats, and otherwise +y.
     pub fn up(&self) -> DVec3 {
         from_file_space(self.up)
+    }
+
+    /// The [`Orbit::azimuth`] of its front, about [`Self::up`]. Splats are in OpenCV's frame, whose cameras look
+    /// along +z, so theirs is half a turn; for all else it is 0.
+    pub fn front_azimuth(&self) -> f64 {
+        if self.up == DVec3::NEG_Y { std::f64::consts::PI } else { 0.0 }
     }
 }

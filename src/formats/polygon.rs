@@ -6,7 +6,7 @@ use super::error::Result;
 use super::limits;
 
 /// Ear clipping takes quadratic time on a tangled outline.
-const MOST_CONCAVE_CORNERS: u64 = 20_000;
+const MOST_CONCAVE_CORNERS: u64 = 32_768;
 
 /// Cuts polygons into triangles that wind as they do.
 #[derive(Default)]

@@ -51,6 +51,44 @@ fn one_models_picture_does_not_replace_anothers_texture() {
     desk.write("in/b.obj", format!("mtllib b.mtl\nusemtl b\n{}", brick(1.0, 0.0)));
     desk.write("in/b.mtl", "newmtl b\nmap_Kd a.png");
     image::RgbImage::new(2, 2).save(desk.path("in/a.png")).unwrap();
-    desk.render("in -o in/{name}.png").assert(1, "is one of the inputs");
+    desk.render("in -o in/{name}.png").assert(1, "is among the inputs");
     assert_eq!(["in/a.png", "in/b.png"].map(|name| decode(&desk.read(name)).width()), [2, 32]);
+}
+
+#[test]
+fn skip_existing_makes_again_what_is_empty_cut_short_or_missing() {
+    let desk = with_models(&["in/a.obj"]);
+    let line = "in --turntable 4 -o out/ --depth out/{name}.npy --skip-existing";
+    let contents = || Vec::from_iter(desk.list("out").iter().map(|name| desk.read(&format!("out/{name}"))));
+    desk.render(line).assert_quiet();
+    let whole = contents();
+    std::fs::remove_file(desk.path("out/a-0001.png")).unwrap();
+    for (name, length) in [("out/a-0000.png", 0), ("out/a-0002.png", 150), ("out/a-0003.npy", 200)] {
+        desk.write(name, &desk.read(name)[..length]);
+    }
+    desk.render(line).assert_quiet();
+    assert!(contents() == whole);
+}
+
+#[test]
+fn a_format_that_is_not_read_is_named_with_a_way_to_convert_it() {
+    let desk = with_models(&["in/a.obj"]);
+    for name in ["in/b.STEP", "in/c.stp", "in/d.blend", "part.obj"] {
+        desk.write(name, "ISO-10303-21;");
+    }
+    let outcome = desk.render("in -o out/");
+    outcome.assert(
+        0,
+        "b.STEP: it and 1 more like it are passed over: STEP files are not read: open it in FreeCAD",
+    );
+    outcome.assert(0, "Blender files are not read");
+    desk.render("part.obj").assert(1, "STEP files are not read");
+    for (name, start, words) in [
+        ("a.dae", "<?xml?><COLLADA>", "COLLADA"),
+        ("a.usdz", "PK\x03\x04", "USD"),
+        ("a.blend", "zstd", "Blender"),
+    ] {
+        desk.write(name, start);
+        desk.render(name).assert(1, &format!("{words} files are not read"));
+    }
 }

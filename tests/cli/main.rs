@@ -7,5 +7,7 @@ mod data;
 mod explain;
 mod outputs;
 mod pictures;
+mod protection;
+mod resources;
 mod support;
 mod tools;

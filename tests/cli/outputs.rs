@@ -100,6 +100,8 @@ fn a_refusal_is_one_line_and_writes_nothing() {
         ("brick.obj -o a.jpg --background transparent", "a JPEG cannot"),
         ("brick.obj --turntable 2 -o -", "standard output takes one file"),
         ("brick.obj --turntable 2 --depth -", "standard output takes one file"),
+        ("brick.obj --depth d.png", "written as .npy, not .png"),
+        ("brick.obj --normals n.EXR", "written as .npy, not .exr"),
         ("brick.obj --depth maps/", "is a folder"),
         ("brick.obj --depth a.npy --ids a.npy", "two of the outputs"),
     ] {
@@ -116,5 +118,23 @@ fn a_wrong_option_exits_with_2() {
         ["--size 0x9", "--size 99999", "--fov 180", "--zoom nan", "--up w", "--background 12", "--msaa 3"]
     {
         desk.run(&format!("render brick.obj {option}")).assert(2, "invalid value");
+    }
+}
+
+#[test]
+fn a_gif_lays_its_soft_edges_over_a_matte() {
+    let desk = Desk::new();
+    let line = "brick.obj --exposure 0 --background";
+    let (soft, gif) = (
+        desk.picture(&format!("{line} transparent")),
+        desk.picture(&format!("{line} ff000000 --format gif")),
+    );
+    assert!(soft.pixels().any(|pixel| pixel[3] == 128));
+    for (soft, gif) in soft.pixels().zip(gif.pixels()) {
+        match soft[3] {
+            0 => assert_eq!(gif[3], 0),
+            128 => assert!(gif[0].abs_diff(187) < 3 && gif.0[1..] == [0, 0, 255], "{gif:?}"),
+            _ => assert_eq!(gif[3], 255),
+        }
     }
 }

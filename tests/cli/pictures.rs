@@ -95,16 +95,48 @@ fn a_blank_picture_comes_with_its_reason() {
 }
 
 #[test]
-fn a_model_that_would_be_unseen_is_shown_unless_the_view_is_given() {
+fn what_the_file_hides_stays_hidden() {
     let desk = Desk::new();
     let (mut turned, mut cut) = (slider(), slider());
     turned["nodes"][0]["rotation"] = json!([0, 1, 0, 0]);
     cut["materials"][0] = json!({ "alphaMode": "MASK", "alphaCutoff": 1.5 });
-    for (model, words) in [(turned, "nothing faces the usual view"), (cut, "alpha cutoff hides all of it")] {
+    for (model, words) in [(turned, "points away from the camera"), (cut, "cut out")] {
         desk.write("m.gltf", model.to_string());
-        let (open, given) = (desk.render("m.gltf -o -"), desk.render("m.gltf --azimuth 0 -o -"));
-        open.assert(0, words);
-        given.assert(0, "the picture is blank");
-        assert!(coverage(&decode(&open.output)) > 50 && coverage(&decode(&given.output)) == 0);
+        let outcome = desk.render("m.gltf -o -");
+        outcome.assert(0, words);
+        assert_eq!(coverage(&decode(&outcome.output)), 0);
     }
+}
+
+#[test]
+fn a_flat_model_is_not_seen_edge_on_by_default() {
+    let desk = Desk::new();
+    // Either way round, the triangle's plane holds the usual line of sight.
+    for degrees in [125f32, -55.0] {
+        let (mut model, (sine, cosine)) = (slider(), (degrees.to_radians() / 2.0).sin_cos());
+        model["nodes"][0]["rotation"] = json!([0, sine, 0, cosine]);
+        desk.write("m.gltf", model.to_string());
+        assert!(coverage(&desk.picture("m.gltf")) > 150, "{degrees}");
+    }
+}
+
+#[test]
+fn a_near_object_shows_above_a_vast_ground() {
+    let desk = Desk::new();
+    let ground = "v -1e4 0 -1e4\nv -1e4 0 1e4\nv 1e4 0 1e4\nv 1e4 0 -1e4\nf -4 -3 -2 -1\n";
+    let line = "--position 0.075,0.09,0.85 --target 0.075,0.09,0 --msaa 1";
+    let [alone, grounded] = ["", ground].map(|ground| {
+        desk.write("m.obj", brick(0.05, 0.0) + ground);
+        desk.picture(&format!("m.obj {line}"))[(16, 13)]
+    });
+    assert_eq!((alone[3], grounded), (255, alone));
+}
+
+#[test]
+fn a_camera_that_is_wider_than_the_picture_is_not_cropped() {
+    let (desk, mut model) = (Desk::new(), slider());
+    model["nodes"][0]["translation"] = json!([5, 0, 0]);
+    model["cameras"][0]["perspective"]["aspectRatio"] = json!(2.4);
+    desk.write("m.gltf", model.to_string());
+    assert!(coverage(&desk.picture("m.gltf --camera 0")) > 3);
 }

@@ -93,9 +93,25 @@ impl Desk {
         names
     }
 
+    #[cfg(unix)]
+    pub fn link(&self, name: &str, target: &str) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(self.path(target), self.path(name)).unwrap();
+    }
+
     pub fn run(&self, line: &str) -> Outcome {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rastrum"));
-        let done = command.args(line.split_whitespace()).current_dir(&self.0).output().unwrap();
+        self.finish(Command::new(env!("CARGO_BIN_EXE_rastrum")).args(line.split_whitespace()))
+    }
+
+    /// Runs a script, with the command on its path.
+    #[cfg(target_os = "linux")]
+    pub fn shell(&self, script: &str) -> Outcome {
+        let script = format!("PATH=$(dirname \"$0\"):$PATH; {script}");
+        self.finish(Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_rastrum")]))
+    }
+
+    fn finish(&self, command: &mut Command) -> Outcome {
+        let done = command.current_dir(&self.0).output().unwrap();
         let messages = String::from_utf8(done.stderr).unwrap();
         Outcome { status: done.status.code().expect("it was killed"), output: done.stdout, messages }
     }

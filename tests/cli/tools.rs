@@ -76,3 +76,34 @@ fn completions_list_commands_and_options() {
         assert!(script.contains("explain") && script.contains("turntable"), "{shell}");
     }
 }
+
+#[test]
+fn diff_compares_every_frame() {
+    let desk = Desk::new();
+    for (name, options) in [("a", "--turntable 2"), ("b", "--turntable 3"), ("c", "--turntable 2 --fps 5")] {
+        desk.render(&format!("brick.obj {options} -o {name}.gif")).assert_quiet();
+    }
+    desk.write("still.gif", desk.read("a.gif"));
+    desk.run("diff a.gif still.gif").assert_quiet();
+    for (line, words) in [
+        ("b.gif", "frame 1: "),
+        ("b.gif --tolerance 255", "frames differ: 2 and 3"),
+        ("c.gif", "delays differ"),
+    ] {
+        let outcome = desk.run(&format!("diff a.gif {line}"));
+        assert!(outcome.status == 1 && String::from_utf8(outcome.output).unwrap().contains(words), "{line}");
+    }
+}
+
+#[test]
+fn diff_compares_all_sixteen_bits() {
+    let desk = Desk::new();
+    for value in [1000u16, 1100, 1028] {
+        image::ImageBuffer::from_pixel(2, 2, image::Luma([value]))
+            .save(desk.path(&format!("{value}.png")))
+            .unwrap();
+    }
+    image::GrayImage::from_pixel(2, 2, [4].into()).save(desk.path("4.png")).unwrap();
+    let lines = ["1000.png 1100.png", "1000.png 1100.png --tolerance 1", "1028.png 4.png", "1000.png 4.png"];
+    assert_eq!(lines.map(|line| desk.run(&format!("diff {line}")).status), [1, 0, 0, 1]);
+}

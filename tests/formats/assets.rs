@@ -45,7 +45,7 @@ fn a_link_does_not_lead_outside() {
 
 #[test]
 fn only_regular_files_are_read() {
-    let folder = beside_a_secret(|_| "sub".into()).with("in/sub/file", "");
+    let folder = beside_a_secret(|_| "sub.bin".into()).with("in/sub.bin/file", "");
     assert_says(folder.load("in/m.gltf"), "not a regular file");
     assert_says(folder.load("in"), "it is a folder");
 }
@@ -59,7 +59,7 @@ fn an_asset_root_must_be_a_folder() {
 
 #[test]
 fn bytes_have_no_folder() {
-    assert_refused(FileFormat::Gltf, Gltf::triangle().text_with("Cargo.toml"), "has no folder");
+    assert_refused(FileFormat::Gltf, Gltf::triangle().text_with("data.bin"), "has no folder");
 }
 
 #[test]

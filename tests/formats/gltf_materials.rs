@@ -83,7 +83,7 @@ fn alpha_modes_and_sides_set_the_state() {
         (json!({ "alphaMode": "BLEND" }), (None, true, CullMode::Back)),
         (
             json!({ "extensions": { "KHR_materials_transmission": { "transmissionFactor": 1 } } }),
-            (None, true, CullMode::Back),
+            (None, false, CullMode::Back),
         ),
     ] {
         let model = with_material(material);
@@ -126,4 +126,11 @@ fn a_missing_emissive_map_leaves_no_glow() {
     let file = Gltf::textured("gone.png")
         .with("/materials/0", json!({ "emissiveFactor": [1, 1, 1], "emissiveTexture": { "index": 0 } }));
     assert_eq!(surface(&file.load()).emissive, Vec3::ZERO);
+}
+
+#[test]
+fn vertex_colours_with_no_material_are_not_tinted() {
+    let mut file = Gltf::triangle();
+    file.attribute("COLOR_0", "VEC3", &[0.5; 9]);
+    assert_eq!(surface(&file.load()).color, rastrum::glam::Vec4::ONE);
 }

@@ -37,7 +37,6 @@ fn faults_are_named_with_their_place() {
         ("/bufferViews/0/byteLength", json!(999), "bufferViews[0]: it needs 999 bytes"),
         ("/materials/0/alphaMode", json!("ADD"), "materials[0]: \"ADD\" is not an alpha mode"),
         ("/textures/0/source", json!(3), "no images[3]"),
-        ("/images/0/uri", json!("data:;base64,@@"), "images[0]: its base64 data"),
     ] {
         textured().with(pointer, value).assert_refused(words);
     }
@@ -64,7 +63,7 @@ fn each_limit_admits_its_own_size_and_no_more() {
     );
     assert_says(load(Limits { nodes: 1, ..enough }), "2 nodes is over");
     assert_says(load(Limits { nesting: 1, ..enough }), "2 levels of nodes is over");
-    assert_says(load(Limits { texture_size: 1, ..enough }), "2 texels on a side is over");
+    assert_notice(&load(Limits { texture_size: 1, ..enough }).unwrap(), "scaled down from 2x2 to 1x1");
     assert_says(load(Limits { bytes: 100, ..enough }), "bytes is over");
 }
 

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use rastrum::formats::{Loader, from_file_space};
 use rastrum::glam::{DVec3, dvec3};
-use rastrum::scene::{LightKind, Projection};
+use rastrum::scene::{LightKind, Look, Projection, Renderer, Shading};
 use serde_json::json;
 
 use crate::support::*;
@@ -133,4 +133,79 @@ pub fn skinned(joint: u8) -> Gltf {
 fn a_skin_follows_its_joints_and_not_its_node() {
     assert_eq!(extent(&skinned(0).load()), [[0.0, 0.0, 2.0], [2.0, 1.0, 2.5]]);
     skinned(1).assert_refused("nodes[0]: its mesh uses joint 1, but its skin has 1");
+}
+
+fn drawn(file: &Gltf, shading: Shading) -> image::RgbaImage {
+    let model = file.load();
+    Renderer::new(Look { shading, ..Look::default() })
+        .picture(&model.scene, &model.view([16; 2]).unwrap(), [16; 2])
+        .unwrap()
+}
+
+#[track_caller]
+fn assert_alike(file: &Gltf, twin: &Gltf, shading: Shading) {
+    let (found, expected) = (drawn(file, shading), drawn(twin, shading));
+    assert!(expected.pixels().filter(|pixel| pixel[3] == 255).count() > 10);
+    assert_eq!(
+        rastrum::golden::compare(&expected, &found, rastrum::golden::Tolerance { levels: 2, pixels: 0 }),
+        None
+    );
+}
+
+#[test]
+fn a_mirrored_skin_faces_as_a_mirrored_node_does() {
+    let (mut skinned, mirror) = (Gltf::triangle(), json!([-1, 1, 1]));
+    skinned.attribute("JOINTS_0", "VEC4", &[0.0; 12]);
+    skinned.attribute("WEIGHTS_0", "VEC4", &[[1.0, 0.0, 0.0, 0.0]; 3].concat());
+    let nodes = json!([{ "scale": mirror, "children": [1, 2] }, { "mesh": 0, "skin": 0 }, {}]);
+    let skinned = skinned.with("/nodes", nodes).with("/skins", json!([{ "joints": [2] }]));
+    assert_alike(&skinned, &Gltf::triangle().with("/nodes/0/scale", mirror), Shading::Normals);
+}
+
+#[test]
+fn a_long_chain_of_joints_moves_a_mesh_on_each() {
+    let mut file = Gltf::triangle();
+    file.attribute("JOINTS_0", "VEC4", &[999.0; 12]);
+    file.attribute("WEIGHTS_0", "VEC4", &[0.25; 12]);
+    let node = |index: usize| json!({ "mesh": 0, "skin": 0, "translation": [1, 0, 0], "children": Vec::from_iter((index + 1..1000).take(1)) });
+    let file = file
+        .with("/nodes", (0..1000).map(node).collect())
+        .with("/skins", json!([{ "joints": Vec::from_iter(0..1000) }]));
+    assert_eq!(extent(&file.load()), [[1000.0, 0.0, 0.0], [1002.0, 1.0, 0.5]]);
+}
+
+#[test]
+fn a_morph_moves_colours_coordinates_and_flat_normals() {
+    let normal_map = Gltf::data_uri(&png([160, 128, 250]));
+    let build = |positions: &[f32], value: f32| {
+        let mut file = Gltf::textured(&normal_map).with("/materials/0/normalTexture/index", json!(0));
+        file.attribute("POSITION", "VEC3", positions);
+        file.attribute("COLOR_0", "VEC3", &[value; 9]);
+        file.attribute("TEXCOORD_0", "VEC2", &[value, 0.4, 0.4 + value, 0.4, value, 0.0]);
+        file
+    };
+    let mut morphed =
+        build(&[0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 1.0, 0.0], 0.1).with("/meshes/0/weights", json!([1]));
+    morphed.primitive()["targets"] = json!([{
+        "POSITION": morphed.floats("VEC3", &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, -0.7]),
+        "COLOR_0": morphed.floats("VEC3", &[0.4; 9]),
+        "TEXCOORD_0": morphed.floats("VEC2", &[[0.4, 0.0]; 3].concat()),
+    }]);
+    for shading in [Shading::Normals, Shading::Uvs, Shading::BaseColor] {
+        assert_alike(&morphed, &build(&[0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 1.0, -0.7], 0.5), shading);
+    }
+}
+
+#[test]
+fn a_hidden_node_hides_all_under_it() {
+    let hidden = json!({ "children": [2], "extensions": { "KHR_node_visibility": { "visible": false } } });
+    let nodes = json!([{ "mesh": 0, "children": [1] }, hidden, { "mesh": 0, "translation": [9, 9, 9] }]);
+    assert_eq!(extent(&Gltf::triangle().with("/nodes", nodes).load()), [[0.0; 3], [2.0, 1.0, 0.5]]);
+}
+
+#[test]
+fn cesiums_centre_is_added_in_full_precision() {
+    let file = Gltf::triangle().with("/extensions/CESIUM_RTC/center", json!([4e6 + 0.01, 0, -1e6]));
+    let model = file.with("/extensionsRequired", json!(["CESIUM_RTC"])).load();
+    assert_eq!(extent(&model)[0], [4_000_000.01, 0.0, -1e6]);
 }

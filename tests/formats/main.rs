@@ -3,6 +3,7 @@
 #![cfg(feature = "formats")]
 
 mod assets;
+mod fbx;
 mod gltf_geometry;
 mod gltf_materials;
 mod gltf_refusals;
@@ -10,6 +11,9 @@ mod gltf_scenes;
 mod mtl;
 mod mutation;
 mod obj;
+mod off;
+mod pictures;
 mod ply;
 mod stl;
 mod support;
+mod three_mf;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use rastrum::AddressMode;
 use rastrum::formats::Model;
 use rastrum::glam::{Vec4, vec2, vec4};
+use rastrum::{AddressMode, CullMode};
 
 use crate::obj::VERTICES;
 use crate::support::*;
@@ -106,10 +106,97 @@ fn what_is_missing_gets_a_notice() {
 }
 
 #[test]
-fn what_is_damaged_is_refused() {
-    assert_says(folder("Kd 0,5 0 0").load("m.obj"), "m.mtl: line 2: \"0,5\" has a comma");
-    assert_says(
-        folder("map_Kd t.png").with("t.png", &png([0; 3])[..40]).load("m.obj"),
-        "the texture \"t.png\"",
+fn a_wrong_number_is_refused_and_a_decimal_comma_is_not() {
+    assert_says(folder("Kd 0.5x 0 0").load("m.obj"), "m.mtl: line 2: \"0.5x\" is not a number");
+    assert_eq!(surface(&with("Kd 0,5 0 0")).color, vec4(0.5, 0.0, 0.0, 1.0));
+}
+
+#[test]
+fn the_material_is_found_when_the_obj_does_not_lead_to_it() {
+    let obj = painted("m.mtl");
+    for text in
+        [obj.replace("usemtl paint #1\n", ""), painted("draft.mtl"), obj.replace("mtllib m.mtl\n", "")]
+    {
+        assert_eq!(
+            surface(&folder("Kd 1 0 0").with("m.obj", text).load("m.obj").unwrap()).color,
+            vec4(1.0, 0.0, 0.0, 1.0)
+        );
+    }
+}
+
+#[test]
+fn a_map_is_looked_for_beside_its_library_first() {
+    let folder = folder("").with("m.obj", painted("paint/m.mtl")).with("paint/grey.png", png([9; 3]));
+    let model = folder
+        .with("paint/m.mtl", "newmtl paint #1\nmap_Kd grey.png\nmap_Ke normals.png")
+        .load("m.obj")
+        .unwrap();
+    assert_eq!(surface(&model).color_map.as_ref().unwrap().texture.to_bytes().unwrap()[0], 9);
+    assert!(surface(&model).emissive_map.is_some());
+}
+
+#[test]
+fn names_in_a_legacy_code_page_match_by_their_bytes() {
+    // Two Korean names, a Japanese one that ends in a backslash's byte, and "gr\u{fc}n.png" in Windows-1252.
+    let names: [&[u8]; 3] = [b"\xbb\xa1\xb0\xad", b"\xb0\xcb\xc1\xa4", b"\x95\x5c"];
+    let faces = names.map(|name| [b"usemtl ", name, b"\nf 1 2 3\n"].concat()).concat();
+    let library = [0, 1, 2].map(|at| {
+        [b"newmtl ", names[at], format!("\nKd 0.{at}1\n").as_bytes(), b"map_Ke gr\xfcn.png\n"].concat()
+    });
+    let folder = Folder::new().with("m.obj", [b"mtllib m.mtl\n", VERTICES.as_bytes(), &faces].concat());
+    let model =
+        folder.with("m.mtl", library.concat()).with("gr\u{fc}n.png", png([9; 3])).load("m.obj").unwrap();
+    let reds: Vec<f32> = parts(&model).iter().map(|part| part.material.surface().unwrap().color.x).collect();
+    assert_eq!((reds, model.notices), (vec![0.01, 0.11, 0.21], vec![]));
+}
+
+#[test]
+fn an_opacity_map_blends_cuts_or_means_nothing() {
+    let alpha = |statements: &str| {
+        let mut mask = std::io::Cursor::new(Vec::new());
+        let edge = |x: u32, _| [[0, 128, 255][(x.clamp(7, 9) - 7) as usize]].into();
+        image::GrayImage::from_fn(16, 16, edge).write_to(&mut mask, image::ImageFormat::Png).unwrap();
+        let folder =
+            folder(statements).with("mask.png", mask.into_inner()).with("copy.png", png([255, 0, 0]));
+        let model = folder.load("m.obj").unwrap();
+        (
+            parts(&model)[0].material.passes[0].state.blend.targets[0].blend.is_some(),
+            surface(&model).alpha_cutoff,
+        )
+    };
+    assert_eq!([alpha("map_d grey.png"), alpha("map_d mask.png")], [(true, None), (false, Some(0.5))]);
+    assert_eq!(
+        ["my map", "copy"].map(|name| alpha(&format!("map_Kd my map.png\nmap_d {name}.png"))),
+        [(false, None); 2]
     );
+}
+
+#[test]
+fn a_scans_vertex_colours_count_only_without_its_map() {
+    let colored = painted("m.mtl").replace(VERTICES, &VERTICES.replace('\n', " 0.5 0.5 0.5\n"));
+    for (statements, expected) in [("map_Kd grey.png", false), ("map_Kd gone.png", true), ("", true)] {
+        let model = folder(statements).with("m.obj", &colored).load("m.obj").unwrap();
+        assert_eq!(
+            (surface(&model).vertex_colors, surface(&model).color),
+            (expected, Vec4::ONE),
+            "{statements}"
+        );
+    }
+}
+
+#[test]
+fn blenders_roughness_and_metalness_are_recovered() {
+    let library = "# Blender 4.2.0 MTL File: 'None'\nnewmtl paint #1\nNs 360\nKa 0.7 0.7 0.7\nillum 3";
+    let model = folder("").with("m.mtl", library).load("m.obj").unwrap();
+    assert!((surface(&model).roughness - 0.4).abs() < 1e-6 && surface(&model).metallic == 0.7);
+}
+
+#[test]
+fn twin_faces_each_show_from_their_own_front() {
+    let faces = "v 2 1 0.5\nv 5 5 5\nusemtl a\nf 1 2 4 3\nf 1 2 5\nusemtl b\nf 4 2 1 3\n";
+    let model = folder("Kd 1 0 0").with("m.obj", format!("{VERTICES}{faces}")).load("m.obj").unwrap();
+    let sides = parts(&model)
+        .into_iter()
+        .map(|part| (part.mesh.primitive_count(), part.material.passes[0].state.rasterizer.cull_mode));
+    assert_eq!(Vec::from_iter(sides), [(1, CullMode::None), (2, CullMode::Back), (2, CullMode::Back)]);
 }

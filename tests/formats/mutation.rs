@@ -6,7 +6,7 @@ use rastrum::formats::{FileFormat, Limits, LoadError, Loader, Model};
 use serde_json::{Value, json};
 
 use crate::support::*;
-use crate::{gltf_geometry, gltf_materials, gltf_scenes, mtl, ply, stl};
+use crate::{fbx, gltf_geometry, gltf_materials, gltf_scenes, mtl, off, ply, stl, three_mf};
 
 const ROUNDS: usize = 1500;
 const WORDS: &[&str] =
@@ -75,7 +75,13 @@ fn survive(
         };
         match catch_unwind(AssertUnwindSafe(|| load(&bytes).map(pose))) {
             Ok(Ok(_)) => loaded += 1,
-            Ok(Err(error)) => assert!(!error.cause.is_empty() && !error.cause.contains(char::is_control)),
+            Ok(Err(error)) => {
+                // The last is how a panic that was caught reads.
+                let is_clean = !error.cause.is_empty()
+                    && !error.cause.contains(char::is_control)
+                    && error.cause != "it is damaged";
+                assert!(is_clean, "round {round} gave {error} on b\"{}\"", bytes.escape_ascii());
+            }
             Err(_) => panic!("round {round} panicked on b\"{}\"", bytes.escape_ascii()),
         }
     }
@@ -98,8 +104,26 @@ fn stl_survives() {
 fn ply_survives() {
     survive_damage_to(
         FileFormat::Ply,
-        &[ply::plain().into(), ply::binary("little", "\n"), ply::binary("big", "\r\n")],
+        &[ply::plain().into(), ply::splat().into(), ply::binary("little", "\n"), ply::binary("big", "\r\n")],
     );
+}
+
+#[test]
+fn off_survives() {
+    survive_damage_to(FileFormat::Off, &[off::PLAIN.into(), off::COLORED.into()]);
+}
+
+#[test]
+fn fbx_survives() {
+    survive_damage_to(FileFormat::Fbx, &[fbx::file("", "").into(), fbx::moving().into()]);
+}
+
+#[test]
+fn three_mf_survives_damage_inside_and_outside_its_archive() {
+    let (root, texture) = (three_mf::colorful(), png([9; 3]));
+    let package = |root: &[u8]| three_mf::package(root, &[("3D/t x.png", &texture)]);
+    survive_damage_to(FileFormat::ThreeMf, &[package(root.as_bytes())]);
+    survive(|random, _| package(&random.damage(root.as_bytes())), |bytes| loader().load_bytes(bytes, None));
 }
 
 #[test]

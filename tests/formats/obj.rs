@@ -53,13 +53,13 @@ fn a_concave_face_keeps_its_area_and_winding_from_any_corner() {
 #[test]
 fn only_concave_faces_are_limited_in_size() {
     let ring = |spikes: f64| {
-        polygon((0..20_002).map(|at| {
-            let (angle, radius) = (f64::from(at) / 20_002.0 * TAU, 1.0 + spikes * f64::from(at % 2));
+        polygon((0..40_002).map(|at| {
+            let (angle, radius) = (f64::from(at) / 40_002.0 * TAU, 1.0 + spikes * f64::from(at % 2));
             [angle.cos() * radius, angle.sin() * radius]
         }))
     };
-    assert_eq!(parts(&load(Obj, ring(0.0)))[0].mesh.primitive_count(), 20_000);
-    assert_refused(Obj, ring(1.0), "20002 corners of a concave face is over the limit");
+    assert_eq!(parts(&load(Obj, ring(0.0)))[0].mesh.primitive_count(), 40_000);
+    assert_refused(Obj, ring(1.0), "40002 corners of a concave face is over the limit");
 }
 
 #[test]
@@ -127,13 +127,23 @@ fn faults_are_named_with_their_line() {
         ("f 0 1 2", "line 4: \"0\" names no vertex"),
         ("f 1 2 -4", "line 4: \"-4\" names no vertex"),
         ("f 1 2 99999999999999999999", "names no vertex"),
-        ("f 1 2", "line 4: it has 2 vertices, but needs 3"),
         ("vt 0 0\nf 1/1 2/2 3/1", "line 5: there is no texture coordinate 2"),
         ("v 1 2", "line 4: a number is missing"),
-        ("v 1,5 2 3", "line 4: \"1,5\" has a comma"),
+        ("v 1,500 2 3", "line 4: \"1,500\" has a comma"),
         ("f 1 2 3\n1", "line 5: it starts with the number"),
         ("\u{1b}[0m", "\"\\u{1b}[0m\" is not an OBJ statement"),
     ] {
         assert_refused(Obj, format!("{VERTICES}{line}\n"), words);
+    }
+}
+
+#[test]
+fn a_small_defect_gets_a_notice() {
+    for (text, words) in
+        [(format!("{VERTICES}f 1 2\n"), "fewer than three corners"), (VERTICES.replace('.', ","), "commas")]
+    {
+        let model = load(Obj, text + "f 1 2 3");
+        assert_eq!(triangles(&model), [TRIANGLE]);
+        assert_notice(&model, words);
     }
 }

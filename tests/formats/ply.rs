@@ -124,7 +124,7 @@ fn faults_are_named_with_their_place() {
         ("float z", "float w", "need x, y and z"),
         ("end_header\n", "", "line 9: data starts before end_header"),
         ("2 0 0\n", "2 0\n", "line 11 (vertex 1): it has fewer numbers"),
-        ("0.5", "0,5", "line 12 (vertex 2): \"0,5\" has a comma"),
+        ("0.5", "0,5,", "line 12 (vertex 2): \"0,5,\" is not a number"),
         ("3 0 1 2", "3 0 1 3", "line 13 (face 0): there is no vertex 3"),
         ("3 0 1 2", "3 0 1 -1", "there is no vertex -1"),
         ("3 0 1 2", "4000000000 0 1 2", "cut short"),
@@ -132,4 +132,70 @@ fn faults_are_named_with_their_place() {
         assert_refused(Ply, plain().replace(from, to), words);
     }
     assert_refused(Ply, binary("big", "\n").split_last().unwrap().1, "face 0: the file is cut short");
+}
+
+/// Points with these properties after x, y and z.
+pub fn points(properties: &str, rows: &[&str]) -> String {
+    let properties = String::from_iter(
+        format!("float x,float y,float z,{properties}").split(',').map(|line| format!("property {line}\n")),
+    );
+    format!(
+        "ply\nformat ascii 1.0\nelement vertex {}\n{properties}end_header\n{}\n",
+        rows.len(),
+        rows.join("\n")
+    )
+}
+
+#[test]
+fn an_alpha_column_may_hold_labels() {
+    for (kind, values, expected) in [
+        ("uchar", ["0", "3"], [1.0, 1.0]),
+        ("uchar", ["1", "1"], [1.0, 1.0]),
+        ("int", ["7", "900"], [1.0, 1.0]),
+        ("float", ["0", "2"], [1.0, 1.0]),
+        ("uchar", ["51", "255"], [0.2, 1.0]),
+        ("uchar", ["51", "51"], [0.2, 0.2]),
+        ("float", ["0.25", "1"], [0.25, 1.0]),
+    ] {
+        let rows = values.map(|alpha| format!("0 0 0 200 0 0 {alpha}"));
+        let model = load(
+            Ply,
+            points(&format!("uchar red,uchar green,uchar blue,{kind} alpha"), &[&rows[0], &rows[1]]),
+        );
+        assert_eq!([0, 1].map(|at| parts(&model)[0].mesh.colors()[at].w), expected, "{values:?}");
+    }
+}
+
+pub fn splat() -> String {
+    let names = "f_dc_0 f_dc_1 f_dc_2 opacity scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3 f_rest_0 f_rest_1 f_rest_2";
+    let properties = Vec::from_iter(names.split(' ').map(|name| format!("float {name}"))).join(",");
+    points(&properties, &["1 2 3 1.7724539 0 -1.7724539 0 0.6931472 0 0 2 0 2 0 0.1 0.2 0.3"])
+}
+
+#[test]
+fn a_splat_has_its_colour_opacity_and_shape_however_it_is_packed() {
+    let ranges = ["x", "y", "z", "scale_x", "scale_y", "scale_z"]
+        .map(|name| format!("property float min_{name}\nproperty float max_{name}\n"));
+    let words =
+        ["position", "rotation", "scale", "color"].map(|name| format!("property uint packed_{name}\n"));
+    let packed = format!(
+        "ply\nformat ascii 1.0\nelement chunk 1\n{}element vertex 1\n{}end_header\n1 9 2 9 3 9 0 0.6931472 0 9 0 9\n0 {} {} {}\n",
+        ranges.concat(),
+        words.concat(),
+        512u32 << 20 | 1023 << 10 | 512,
+        2047u32 << 21,
+        0xff80_0080u32
+    );
+    for text in [splat(), packed] {
+        let model = load(Ply, text);
+        let (mesh, near) = (&parts(&model)[0].mesh, |a: f32, b: f32| (a - b).abs() < 0.005);
+        // A quarter turn about y takes its long axis from x to -z, which is the scene's +z.
+        let found = mesh.splats()[0];
+        assert!(
+            found.color.to_array().into_iter().zip([1.0, 0.5, 0.0, 0.5]).all(|(a, b)| near(a, b)),
+            "{found:?}"
+        );
+        assert!(near(found.axes.x_axis.z, 2.0) && near(found.axes.y_axis.y, 1.0), "{found:?}");
+        assert_eq!((mesh.to_data().origin.to_array(), model.up().y), ([1.0, 2.0, -3.0], -1.0));
+    }
 }

@@ -20,6 +20,9 @@ pub fn binary(header: &str, claimed: u32, facets: usize) -> Vec<u8> {
 fn text_reads_the_same_however_it_is_written() {
     let written = [
         TEXT.to_uppercase(),
+        TEXT.replace("end", "end "),
+        TEXT.replace("endsolid my part", ""),
+        TEXT.replace("0.5", "0,5"),
         TEXT.replace('\n', " "),
         TEXT.replace(" my part", ""),
         TEXT.replace("my part", "facet Größe"),
@@ -52,7 +55,30 @@ fn a_count_that_was_never_filled_in_is_worked_out() {
 fn bytes_after_the_facets_are_left_out() {
     let padded = load(Stl, [binary("solid", 1, 1), b"\r\n".into()].concat());
     assert_eq!((triangles(&padded), padded.notices), (vec![TRIANGLE], vec![]));
-    assert_notice(&load(Stl, binary("", 1, 3)), "100 bytes after the 1 facets");
+    for padding in [0, b' ', b'x', 0xff] {
+        let model = load(Stl, [binary("", 1, 1), vec![padding; 100]].concat());
+        assert_eq!(triangles(&model), [TRIANGLE]);
+        assert_notice(&model, "100 bytes after its 1 facets");
+    }
+}
+
+#[test]
+fn a_count_that_is_too_small_loses_nothing() {
+    let model = load(Stl, binary("", 1, 3));
+    assert_eq!(triangles(&model), [TRIANGLE; 3]);
+    assert_notice(&model, "claims 1 facets, but it holds 3");
+}
+
+#[test]
+fn colours_follow_either_convention() {
+    let color = |header: &str, word: u16| {
+        let mut bytes = binary(header, 1, 1);
+        bytes.splice(132.., word.to_le_bytes());
+        parts(&load(Stl, bytes))[0].mesh.colors().first().map(|color| color.to_array().map(f32::ceil))
+    };
+    let [red, green, blue] = [[1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]].map(Some);
+    assert_eq!([0x8000, 0, 31].map(|word| color("made COLOR=\0z\0z", word)), [green, green, red]);
+    assert_eq!([0x801f, 0, 0x2020].map(|word| color("", word)), [blue, None, None]);
 }
 
 #[test]
@@ -68,7 +94,6 @@ fn faults_are_named() {
     assert_refused(Stl, &binary("", 2, 2)[..150], "cut short");
     assert_refused(Stl, binary("", 0, 0), "no facets");
     assert_refused(Stl, &TEXT[..TEXT.find("endloop").unwrap()], "endfacet is missing");
-    assert_refused(Stl, &TEXT[..TEXT.find("endsolid").unwrap()], "endsolid is missing");
-    assert_refused(Stl, TEXT.replace("0.5", "0,5"), "line 6: \"0,5\" has a comma");
+    assert_notice(&load(Stl, &TEXT[..TEXT.find("endsolid").unwrap()]), "it has no endsolid");
     assert_refused(Stl, TEXT.replace("vertex 2 0 0\n", ""), "line 7: a facet has 2 vertices");
 }

@@ -3,9 +3,12 @@
 
 mod animation;
 mod cameras;
+mod clouds;
 mod controllers;
+mod data_maps;
 mod game_loop;
 mod input;
+mod lighting;
 mod materials;
 mod renderer;
 mod scripts;

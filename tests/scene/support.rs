@@ -83,3 +83,31 @@ pub fn input_after(frames: &[&[Event]]) -> Input {
     }
     input
 }
+
+/// A white triangle over the whole target, at a depth.
+struct Cover(f32);
+
+shader!(
+    impl Shader for Cover {
+        type Varyings<L: Lanes> = ();
+
+        fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, ()) {
+            let corner = vertex.read([vec2(-1.0, -1.0), vec2(-1.0, 3.0), vec2(3.0, -1.0)]);
+            (corner.extend(self.0).extend(1.0), ())
+        }
+
+        fn pixel<L: Lanes>(&self, _: &Pixel<L>, (): ()) -> Float4<L> {
+            Float4::splat(1.0)
+        }
+    }
+);
+
+/// What becomes of the last of some draws, at these depths, that are added to a scene's pass.
+pub fn fate_after(scene: &Scene, depths: &[f32]) -> Fate {
+    let mut target = Texture::new(Format::Rgba8, [SIDE; 2]).unwrap();
+    let history = Renderer::new(plain()).record(scene, &View::PIXELS, &mut target, |mut pass, _| {
+        depths.iter().try_for_each(|&depth| pass.draw(Cover(depth), Draw::vertices(0..3)))?;
+        pass.history([9, 8])
+    });
+    history.unwrap().touches.last().unwrap().fate
+}

@@ -77,6 +77,8 @@ impl Desktop {
         viewer.arg("view").args(files.iter().map(|(name, _)| name)).args(options.split_whitespace());
         viewer.stdout(std::fs::File::create(folder.path().join("stdout")).unwrap());
         viewer.stderr(std::fs::File::create(folder.path().join("stderr")).unwrap());
+        // As in a container or a remote shell, where that input method is not running.
+        viewer.env("XMODIFIERS", "@im=ibus");
         let viewer = Process(viewer.env("DISPLAY", &display).current_dir(&folder).spawn().unwrap());
 
         let mut desktop = Self { viewer, _server: server, display, folder, window: String::new() };
@@ -97,6 +99,12 @@ impl Desktop {
     #[track_caller]
     pub fn xdotool(&self, words: &str) -> String {
         self.try_xdotool(words).unwrap_or_else(|| panic!("xdotool {words} failed: {}", self.read("stderr")))
+    }
+
+    pub fn set_keyboard_layout(&self, name: &str) {
+        assert!(
+            Command::new("setxkbmap").arg(name).env("DISPLAY", &self.display).status().unwrap().success()
+        );
     }
 
     /// A file in the viewer's folder. Its output goes to `stdout` and `stderr` there.

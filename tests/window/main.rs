@@ -120,3 +120,19 @@ fn u_switches_to_the_gpu_or_says_why_not() {
     desktop.xdotool("key 1");
     wait_for_area(&desktop, 110 * 110);
 }
+
+#[test]
+fn a_click_within_one_frame_counts() {
+    let Some(desktop) = open(&[("a.obj", SQUARE)]) else { return };
+    desktop.xdotool("mousemove 70 50 keydown ctrl mousedown 1 mouseup 1 keyup ctrl mousemove 9 9");
+    wait_for("the history", || desktop.read("stdout").contains("pixel 70,50 ends as").then_some(()));
+}
+
+#[test]
+fn the_digit_keys_work_on_an_azerty_keyboard() {
+    let Some(desktop) = open(&[("a.obj", SQUARE)]) else { return };
+    desktop.set_keyboard_layout("fr");
+    // The key that has 3 with Shift.
+    desktop.xdotool("key 12");
+    wait_for_area(&desktop, 0);
+}

@@ -187,7 +187,8 @@ impl CameraArgs {
     pub fn rig(&self, model: &Model, size: [u32; 2], sweep: Option<Sweep>) -> Result<Rig> {
         const EMPTY: &str = "there is nothing to draw: its scene has no triangles, lines or points";
         let (start, fov_y) = (Orbit::default(), self.fov.unwrap_or(DEFAULT_FOV).to_radians());
-        let azimuth = self.azimuth.map_or(start.azimuth, f64::to_radians);
+        let front = if self.up(model) == model.up() { model.front_azimuth() } else { 0.0 };
+        let azimuth = front + self.azimuth.map_or(start.azimuth, f64::to_radians);
         let elevation = self.elevation.map_or(start.elevation, |degrees| f64::from(degrees).to_radians());
         let camera = if self.orthographic { Camera::orthographic(1.0) } else { Camera::perspective(fov_y) };
         let mut rig = Rig { orbit: Orbit { azimuth, elevation, up: self.up(model), ..start }, camera };

@@ -40,17 +40,17 @@ pub fn sign(bytes: &mut [u8]) {
     bytes[at..][..DIGITS].copy_from_slice(checksum.as_bytes());
 }
 
-/// The header of a `.npy` file, version 1.0, of 32-bit words. The format has no room for a signature, but
-/// NumPy ends this dictionary with a comma.
+/// The header of a `.npy` file, version 1.0, of 32-bit words. The format has no room for a signature, so a
+/// tab at the end of its padding stands for one.
 pub fn npy_header(kind: char, shape: &[u64]) -> Vec<u8> {
     let shape = shape.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
-    let header = format!("{{'descr': '<{kind}4', 'fortran_order': False, 'shape': ({shape})}}");
-    // With the ten bytes before it and its line feed, the header is a multiple of 64 long.
-    let width = (header.len() + 11).next_multiple_of(64) - 11;
+    let header = format!("{{'descr': '<{kind}4', 'fortran_order': False, 'shape': ({shape}), }}");
+    // With the ten bytes before it and its last two, the header is a multiple of 64 long.
+    let width = (header.len() + 12).next_multiple_of(64) - 12;
     [
         b"\x93NUMPY\x01\0".as_slice(),
-        &(width as u16 + 1).to_le_bytes(),
-        format!("{header:width$}\n").as_bytes(),
+        &(width as u16 + 2).to_le_bytes(),
+        format!("{header:width$}\t\n").as_bytes(),
     ]
     .concat()
 }

@@ -10,6 +10,8 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 
+use ufbx::SkinningMethod;
+
 use super::context::Context;
 use super::error::{At, Fault, Result};
 use super::plain::{CLAY, MATT, one_sided_if};
@@ -74,6 +76,11 @@ fn parse(context: &Context<'_>, bytes: &[u8]) -> Result<ufbx::SceneRoot> {
     if !(file.nurbs_surfaces.is_empty() && file.nurbs_curves.is_empty() && file.line_curves.is_empty()) {
         context.notice("free-form curves and surfaces are left out");
     }
+    if file.skin_deformers.iter().any(|skin| {
+        matches!(skin.skinning_method, SkinningMethod::DualQuaternion | SkinningMethod::BlendedDqLinear)
+    }) {
+        context.notice("its dual-quaternion skins are blended linearly");
+    }
     if !file.cache_deformers.is_empty() {
         context.notice("its geometry caches are left out");
     }
@@ -106,7 +113,11 @@ pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Model> {
     let mut meshes = HashMap::new();
     for (node, &id) in file.nodes.iter().zip(&objects) {
         let owner = node.parent.as_deref().filter(|_| node.is_geometry_transform_helper).unwrap_or(node);
-        let Some(given) = node.mesh.as_deref().filter(|_| owner.visible) else { continue };
+        // In the oldest files, ufbx finds every node hidden.
+        let Some(given) = node.mesh.as_deref().filter(|_| owner.visible || file.metadata.version < 6000)
+        else {
+            continue;
+        };
         let material = |slot: usize| {
             let given = owner.materials.get(slot).or(given.materials.get(slot))?;
             materials.get(given.element.typed_id as usize)

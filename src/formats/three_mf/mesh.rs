@@ -134,7 +134,16 @@ impl Document {
         for (index, &corners) in object.triangles.iter().enumerate() {
             let (Volume { extruder, is_helper }, place) =
                 (volume(index as u32), || format!("triangle {index}"));
-            let properties = object.properties.get(index).copied().flatten().or(object.default);
+            let read = |Properties { group, corners }| {
+                let [a, b, c] = corners.map(|index| self.corner(group, index, true));
+                Ok([a?, b?, c?])
+            };
+            let properties =
+                object.properties.get(index).copied().flatten().or(object.default).map(read).transpose();
+            let properties = properties.unwrap_or_else(|Fault(cause)| {
+                context.notice(format!("some colours are left out: {cause}"));
+                None
+            });
             match (object.paint.get(&index), properties) {
                 _ if is_helper => {}
                 (Some(paint), _) if !paint.is_empty() => {
@@ -151,9 +160,7 @@ impl Document {
                     for_each_piece(paint, corners.map(|corner| object.vertices[corner as usize]), add_piece)
                         .at(place)?;
                 }
-                (_, Some(Properties { group, corners: places })) => {
-                    let [a, b, c] = places.map(|index| self.corner(group, index, true).at(place));
-                    let properties = [a?, b?, c?];
+                (_, Some(properties)) => {
                     let coloring = properties[0].coloring;
                     add(&mut faces, corners, coloring);
                     if matches!(coloring, Coloring::VertexColors | Coloring::Texture { layer: Some(_), .. }) {

@@ -147,8 +147,9 @@ impl<'a> Recorder<'a> {
     pub fn record(self, pass: &mut Pass<'a>) -> Result<(FrameCounts, Vec<Range<usize>>)> {
         let (mut counts, mut draws) = (FrameCounts::default(), Vec::new());
         let picture = if let Purpose::Picture(picture) = self.purpose { Some(picture) } else { None };
-        let mut splats =
-            picture.and_then(|Picture { splats, is_srgb, .. }| Some(Composite { layer: splats?, is_srgb }));
+        let mut splats = picture.and_then(|Picture { splats, is_srgb, .. }| {
+            Some(Composite::new(splats?, is_srgb, self.look.background))
+        });
         for (group, material_pass) in self.passes() {
             let mesh = &self.list.instance(group.start).mesh;
             counts.draws += 1;
@@ -161,7 +162,8 @@ impl<'a> Recorder<'a> {
             match &material_pass.paint {
                 // One layer holds them all, and takes the turn of the farthest.
                 _ if self.list.has_splats(group.start) && !shows_data => {
-                    let state = State::DEFAULT.with_depth(Compare::Always, false).with_blend(Blend::ALPHA);
+                    let state =
+                        State::DEFAULT.with_depth(Compare::Always, false).with_blend(Blend::PREMULTIPLIED);
                     splats.take().map_or(Ok(()), |splats| {
                         pass.draw(splats, Draw::vertices(0..3).state(&state).label("splats"))
                     })?;

@@ -10,6 +10,7 @@ use super::eye::{Eye, Placement};
 use super::inspect::srgb_to_linear;
 use super::list::{DrawList, ordered};
 use crate::error::Result;
+use crate::linear_to_srgb;
 use crate::prelude::*;
 use crate::scene::Mesh;
 use crate::scene::geometry::harmonics;
@@ -173,8 +174,23 @@ struct SplatColor<'a>(&'a [Ellipse]);
 struct SplatData<'a>(&'a [Ellipse]);
 /// Lays the blended splats over a picture.
 pub(super) struct Composite<'a> {
-    pub layer: &'a Texture,
-    pub is_srgb: bool,
+    layer: &'a Texture,
+    is_srgb: bool,
+    /// Linear, and multiplied by alpha.
+    background: Vec4,
+    encoded_background: Vec3,
+}
+
+impl<'a> Composite<'a> {
+    pub fn new(layer: &'a Texture, is_srgb: bool, background: Vec4) -> Self {
+        let (color, alpha) = (background.truncate(), background.w);
+        Self {
+            layer,
+            is_srgb,
+            background: (color * alpha).extend(alpha),
+            encoded_background: color.map(linear_to_srgb),
+        }
+    }
 }
 
 shader!(
@@ -231,8 +247,16 @@ shader!(
 
         fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, _: ()) -> Float4<L> {
             let texel = self.layer.load(pixel.position().x.to_int(), pixel.position().y.to_int(), 0, 0);
-            let color = (texel.xyz() / texel.w.max(1e-6)).saturate();
-            (if self.is_srgb { srgb_to_linear(color) } else { color }).extend(texel.w)
+            if !self.is_srgb {
+                return texel;
+            }
+            // They blend with the background as they do with each other. The result is then given as a colour
+            // and the least alpha that lead to it in linear light.
+            let (behind, rest) = (self.background.truncate(), (1.0 - texel.w) * self.background.w);
+            let mixed = (texel.xyz() + self.encoded_background * rest) / (texel.w + rest).max(1e-6);
+            let mixed = srgb_to_linear(mixed.saturate()) * (texel.w + rest);
+            let shown = ((mixed + 1e-6) / (behind + 1e-6)).min_element().min(1.0 - texel.w);
+            texel.w.gt(0.0).select((mixed - behind * shown).extend(1.0 - shown), Float4::splat(0.0))
         }
     }
 );

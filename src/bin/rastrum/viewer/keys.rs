@@ -51,7 +51,8 @@ impl Viewer {
                 Ok(())
             };
         };
-        if !std::mem::take(&mut self.message).is_empty() {
+        // The Ctrl of a Ctrl-click may be heard of after the click.
+        if !matches!(key, Key::LeftCtrl | Key::RightCtrl) && !std::mem::take(&mut self.message).is_empty() {
             self.drawn = None;
         }
         let options = &self.studio.options;

@@ -1,0 +1,7 @@
+//! FBX, as text or binary.
+
+#![no_main]
+
+use rastrum::formats::FileFormat;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| rastrum_fuzz::load(bytes, FileFormat::Fbx, None));
