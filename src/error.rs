@@ -1,11 +1,11 @@
 //! Misuse of the library, reported with the value at fault.
 
-use crate::texture::{Format, Shape};
+use crate::texture::{Dimension, Format, Shape};
 
 /// The result of a call that can be misused.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a call was refused. Nothing was changed.
+/// Why a call failed. Unless a pass was stopped midway, nothing was changed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its variant and fields")]
@@ -23,10 +23,10 @@ pub enum Error {
     Shape(Shape),
 
     #[error("a {format:?} texture cannot be {role}")]
-    Format { format: Format, role: &'static str },
+    Format { format: Format, role: Usage },
 
-    #[error("a multisampled texture cannot {0}")]
-    Multisampled(&'static str),
+    #[error("a multisampled texture cannot be {0}")]
+    Multisampled(Usage),
 
     #[error("there is no room for {bytes} bytes of texels")]
     OutOfMemory { bytes: u64 },
@@ -43,8 +43,8 @@ pub enum Error {
     #[error("an attachment has {found} samples, but the pass has {expected}")]
     SampleMismatch { found: u32, expected: u32 },
 
-    #[error("{0}")]
-    State(&'static str),
+    #[error(transparent)]
+    State(#[from] StateError),
 
     #[error("indices[{at}] refers to vertex {vertex}, but there are only {vertex_count} vertices")]
     IndexOutOfRange { at: usize, vertex: i64, vertex_count: usize },
@@ -53,7 +53,13 @@ pub enum Error {
     RangeOutOfBounds { what: &'static str, end: u64, count: usize },
 
     #[error("the shader {0}")]
-    Shader(String),
+    Shader(#[from] ShaderError),
+
+    #[error("the pass was cancelled")]
+    Cancelled,
+
+    #[error("the pass ran out of time")]
+    TimedOut,
 
     #[error("{0}")]
     NoGpu(String),
@@ -72,6 +78,73 @@ pub enum Error {
 
     #[error("a camera cannot see from {near} to {far}")]
     DepthRange { near: f32, far: f32 },
+}
+
+/// What a texture was wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its variant")]
+pub enum Usage {
+    #[error("a colour target")]
+    ColorTarget,
+    #[error("a depth buffer")]
+    DepthBuffer,
+    #[error("a stencil buffer")]
+    StencilBuffer,
+    #[error("filtered: load its texels instead")]
+    Filtering,
+    #[error("compared with: use a depth format")]
+    Comparison,
+    #[error("read as floats: use `load_int`")]
+    FloatRead,
+    #[error("read as integers: use `load`")]
+    IntegerRead,
+    #[error("averaged into mips")]
+    MipGeneration,
+    #[error("made from an image or from colours")]
+    Encoding,
+    #[error("viewed as {0:?}")]
+    View(Format),
+}
+
+/// Settings that do not go together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its variant")]
+pub enum StateError {
+    #[error("a base vertex needs indices: shift the range instead")]
+    BaseVertexWithoutIndices,
+    #[error("a transient target has nothing to keep: clear it")]
+    TransientKept,
+    #[error("a `Src1` blend factor needs one target and a shader with two outputs")]
+    NoSecondSource,
+    #[error("the stencil test is on, but the pass has no stencil buffer")]
+    NoStencilBuffer,
+    #[error("the depth buffer is read-only, but the pass clears it or a draw writes depth or stencil")]
+    ReadOnlyWritten,
+    #[error("splats need a point list with no indices")]
+    SplatTopology,
+    #[error("a channel needs at least one time, and its times must be finite and rise")]
+    KeyframeTimes,
+}
+
+/// What is wrong with a shader.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its variant and fields")]
+pub enum ShaderError {
+    #[error("needs derivatives in its vertex function, which has none: use `sample_level` there")]
+    VertexDerivatives,
+    #[error("has {found} varying components, but the limit is {most}")]
+    TooManyVaryings { found: usize, most: usize },
+    #[error("has {found} clip distances, but the limit is {most}")]
+    TooManyClipDistances { found: usize, most: usize },
+    #[error("samples a {dimension:?} texture with {count} coordinates")]
+    Coordinates { dimension: Dimension, count: usize },
+    #[error("gathers from a volume, or reads a cube with a texel offset")]
+    UnsupportedRead(Dimension),
+    #[error("returns {} for target {target}, which is {format:?}", if *is_integer { "integers" } else { "floats" })]
+    OutputType { target: usize, is_integer: bool, format: Format },
 }
 
 /// Checks that a value, which may be NaN, lies in `least..=most`.

@@ -8,6 +8,7 @@
 //! - `formats` loads model files, `window` opens a window, `gpu` draws on a GPU, and `golden` compares
 //!   pictures in tests. Each needs the Cargo feature of that name, but `golden` needs `image`.
 
+mod cancel;
 mod error;
 #[cfg(feature = "formats")]
 pub mod formats;
@@ -15,16 +16,19 @@ pub mod formats;
 pub mod golden;
 #[cfg(feature = "gpu")]
 pub mod gpu;
-mod pile;
 mod pipeline;
+mod residency;
 pub mod scene;
+mod scratch;
 mod shader;
 mod simd;
 mod texture;
 #[cfg(feature = "window")]
 pub mod window;
 
-pub use error::{Error, Result};
+pub use bytemuck;
+pub use cancel::CancelToken;
+pub use error::{Error, Result, ShaderError, StateError, Usage};
 pub use glam;
 #[cfg(feature = "image")]
 pub use image;

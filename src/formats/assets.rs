@@ -71,7 +71,7 @@ impl Assets {
     pub fn find_moved(&self, folder: Option<&Path>, name: &str) -> Result<PathBuf> {
         let find = |name: &str| {
             folder
-                .ok_or(Fault(String::new()))
+                .ok_or(Fault::new(String::new()))
                 .and_then(|_| self.find_in(folder, name))
                 .or_else(|_| self.find(name))
         };

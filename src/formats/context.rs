@@ -9,8 +9,8 @@ use std::sync::{Mutex, PoisonError};
 use glam::Vec4;
 
 use super::assets::Assets;
+use super::defaults::CLAY;
 use super::error::{Result, fail, printable};
-use super::plain::CLAY;
 use super::{ColorSpace, Limits, Loader, Model, limits, text};
 use crate::{Format, linear_to_srgb, srgb_to_linear};
 

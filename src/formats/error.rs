@@ -1,6 +1,9 @@
 //! Why a file could not be loaded.
 
+use std::any::Any;
 use std::fmt::Display;
+
+use super::UnreadFormat;
 
 /// A file that could not be loaded. Control characters from the file are escaped in the message.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -11,11 +14,29 @@ pub struct LoadError {
     pub file: String,
     /// The place in it, where there is one, and the cause.
     pub cause: String,
+    /// The kind of cause.
+    pub kind: LoadErrorKind,
+}
+
+/// What a program may want to tell apart, among the causes of a [`LoadError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LoadErrorKind {
+    /// The system could not read it.
+    Io(std::io::ErrorKind),
+    /// It is no kind of model that rastrum knows.
+    NotAModel,
+    /// It has to be converted first.
+    UnreadFormat(UnreadFormat),
+    /// It is past one of the [`Limits`](super::Limits).
+    OverLimit,
+    /// It is damaged, or needs something that is missing or not supported.
+    Invalid,
 }
 
 impl LoadError {
-    pub(super) fn new(file: impl Display, Fault(cause): Fault) -> Self {
-        Self { file: printable(&file.to_string()), cause: printable(&cause) }
+    pub(super) fn new(file: impl Display, Fault { cause, kind }: Fault) -> Self {
+        Self { file: printable(&file.to_string()), cause: printable(&cause), kind }
     }
 }
 
@@ -39,19 +60,35 @@ pub fn printable(text: &str) -> String {
 
 /// A cause, which gathers its place on the way out.
 #[derive(Clone, Debug)]
-pub(super) struct Fault(pub String);
+pub(super) struct Fault {
+    pub cause: String,
+    pub kind: LoadErrorKind,
+}
+
+impl Fault {
+    pub fn new(cause: String) -> Self {
+        Self { cause, kind: LoadErrorKind::Invalid }
+    }
+
+    pub fn of_kind(kind: LoadErrorKind, cause: impl Display) -> Self {
+        Self { cause: cause.to_string(), kind }
+    }
+}
 
 pub(super) type Result<T> = std::result::Result<T, Fault>;
 
-impl<E: std::error::Error> From<E> for Fault {
+impl<E: std::error::Error + 'static> From<E> for Fault {
     fn from(error: E) -> Self {
-        Self(error.to_string())
+        // Decompressors report damage as errors of this type too, but never with a code of the system's.
+        let io =
+            (&error as &dyn Any).downcast_ref::<std::io::Error>().filter(|io| io.raw_os_error().is_some());
+        Self::of_kind(io.map_or(LoadErrorKind::Invalid, |io| LoadErrorKind::Io(io.kind())), &error)
     }
 }
 
 /// Returns a [`Fault`], formatted.
 macro_rules! fail {
-    ($($message:tt)*) => { return Err($crate::formats::error::Fault(format!($($message)*))) };
+    ($($message:tt)*) => { return Err($crate::formats::error::Fault::new(format!($($message)*))) };
 }
 pub(super) use fail;
 
@@ -63,7 +100,8 @@ pub(super) trait At<T> {
 impl<T, E: Into<Fault>> At<T> for std::result::Result<T, E> {
     #[inline]
     fn at<P: Display>(self, place: impl FnOnce() -> P) -> Result<T> {
-        self.map_err(|fault| Fault(format!("{}: {}", place(), fault.into().0)))
+        self.map_err(Into::into)
+            .map_err(|Fault { cause, kind }| Fault { cause: format!("{}: {cause}", place()), kind })
     }
 }
 

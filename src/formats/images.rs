@@ -44,7 +44,7 @@ impl PictureSource<'_> {
     pub fn file(context: &Context<'_>, folder: Option<&Path>, name: &str) -> Self {
         context
             .locate(folder, name)
-            .map_or_else(|Fault(cause)| Self::Missing { name: name.into(), cause }, Self::File)
+            .map_or_else(|Fault { cause, .. }| Self::Missing { name: name.into(), cause }, Self::File)
     }
 
     pub fn name(&self) -> Cow<'_, str> {
@@ -58,7 +58,7 @@ impl PictureSource<'_> {
 
 fn decode_ktx2(bytes: &[u8]) -> Result<DynamicImage> {
     let damaged = |error: basisu::Error| {
-        Fault(format!("it is not KTX2 with Basis compression, or is damaged ({error:?})"))
+        Fault::new(format!("it is not KTX2 with Basis compression, or is damaged ({error:?})"))
     };
     let transcoder = basisu::Transcoder::new(bytes).map_err(damaged)?;
     let (width, height) = transcoder.base_dimensions();
@@ -66,13 +66,13 @@ fn decode_ktx2(bytes: &[u8]) -> Result<DynamicImage> {
         transcoder.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE).map_err(damaged)?;
     RgbaImage::from_raw(width, height, texels)
         .map(Into::into)
-        .ok_or_else(|| Fault("its texels do not fill it".into()))
+        .ok_or_else(|| Fault::new("its texels do not fill it".into()))
 }
 
 /// The width and height in a KTX2 header.
 fn ktx2_size(bytes: &[u8]) -> Result<(u32, u32)> {
     let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
-    word(20).zip(word(24)).ok_or_else(|| Fault("it is cut short".into()))
+    word(20).zip(word(24)).ok_or_else(|| Fault::new("it is cut short".into()))
 }
 
 impl Context<'_> {
@@ -140,7 +140,9 @@ impl Context<'_> {
     /// A fault in one texture costs only that texture.
     pub fn or_left_out<T>(&self, name: &str, result: Result<T>) -> Option<T> {
         result
-            .map_err(|Fault(cause)| self.notice(format!("the texture {} is left out: {cause}", quoted(name))))
+            .map_err(|Fault { cause, .. }| {
+                self.notice(format!("the texture {} is left out: {cause}", quoted(name)))
+            })
             .ok()
     }
 
@@ -155,7 +157,7 @@ impl Context<'_> {
         let bytes = match source {
             PictureSource::Embedded { bytes, .. } => Ok(Cow::Borrowed(*bytes)),
             PictureSource::File(path) => self.read(path).map(Cow::Owned),
-            PictureSource::Missing { cause, .. } => Err(Fault(cause.clone())),
+            PictureSource::Missing { cause, .. } => Err(Fault::new(cause.clone())),
         };
         let Some(bytes) = self.or_left_out(&name, bytes) else { return Ok(None) };
         if matches!(source, PictureSource::File(_)) && find_signature(&bytes).is_some() {

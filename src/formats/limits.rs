@@ -1,6 +1,6 @@
 //! How large a model may be.
 
-use super::error::{Result, fail};
+use super::error::{Fault, LoadErrorKind, Result};
 
 /// Sizes past which a file is refused. They are checked before memory is taken for them.
 ///
@@ -34,7 +34,10 @@ impl Default for Limits {
 
 pub(super) fn check(what: &str, found: u64, limit: u64) -> Result<()> {
     if found > limit {
-        fail!("{found} {what} is over the limit of {limit}");
+        return Err(Fault::of_kind(
+            LoadErrorKind::OverLimit,
+            format!("{found} {what} is over the limit of {limit}"),
+        ));
     }
     Ok(())
 }

@@ -1,73 +1,39 @@
-//! The way in: settings, and the choice of parser.
+//! The way in: the choice of parser.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use glam::DVec3;
 
 use super::assets::Assets;
 use super::context::Context;
-use super::error::{At, Result, fail, guarded};
-use super::{Limits, LoadError, Model, UnreadFormat, fbx, gltf, limits, obj, off, ply, stl, text, three_mf};
+use super::error::{At, Fault, Result, guarded};
+use super::{
+    FileFormat, LoadError, LoadErrorKind, Loader, Model, UnreadFormat, fbx, gltf, limits, obj, off, ply, stl,
+    text, three_mf,
+};
 use crate::scene::Animation;
 
-/// A kind of model file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FileFormat {
-    /// glTF 2.0, as JSON or GLB.
-    Gltf,
-    /// Wavefront OBJ, with MTL.
-    Obj,
-    /// STL, as text or binary.
-    Stl,
-    /// Stanford PLY, as text or binary: a mesh, a point cloud or Gaussian splats.
-    Ply,
-    /// Geomview's OFF, and COFF.
-    Off,
-    /// The 3D Manufacturing Format.
-    ThreeMf,
-    /// Autodesk FBX, as text or binary.
-    Fbx,
-}
-
 impl FileFormat {
-    /// The kind that a path's extension names, in any letter case.
-    pub fn of_path(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "gltf" | "glb" => Some(Self::Gltf),
-            "obj" => Some(Self::Obj),
-            "stl" => Some(Self::Stl),
-            "ply" => Some(Self::Ply),
-            "off" | "coff" | "noff" => Some(Self::Off),
-            "3mf" => Some(Self::ThreeMf),
-            "fbx" => Some(Self::Fbx),
-            _ => None,
-        }
-    }
-
-    /// Its usual extension, without the dot.
-    pub fn extension(self) -> &'static str {
-        ["gltf", "obj", "stl", "ply", "off", "3mf", "fbx"][self as usize]
-    }
-
     /// What the content shows it to be, or else what it is claimed to be.
     fn of_content(bytes: &[u8], claimed: Option<Self>, unread: Option<UnreadFormat>) -> Result<Self> {
         let exact = text::decode(&bytes[..bytes.len().min(4096)]);
         let (exact, start) = (exact.trim_start(), exact.trim_start().to_ascii_lowercase());
         if let Some(unread) = UnreadFormat::of_content(exact).filter(|_| !stl::has_binary_size(bytes)) {
-            fail!("{unread}");
+            return Err(Fault::of_kind(LoadErrorKind::UnreadFormat(unread), unread));
         }
+        let unknown = |cause: &str| Err(Fault::of_kind(LoadErrorKind::NotAModel, cause));
         let begins = |marks: &[&str]| marks.iter().any(|mark| start.starts_with(mark));
         Ok(match claimed {
-            _ if start.is_empty() && bytes.len() <= 4096 => fail!("the file is empty"),
+            _ if start.is_empty() && bytes.len() <= 4096 => return unknown("the file is empty"),
             _ if stl::has_binary_size(bytes) && !bytes.starts_with(b"glTF") => Self::Stl,
             _ if bytes.starts_with(b"glTF") => Self::Gltf,
             _ if begins(&["ply\n", "ply\r", "ply "]) => Self::Ply,
             _ if begins(&["kaydara fbx binary", "; fbx "]) => Self::Fbx,
             _ if claimed != Some(Self::Stl) && off::has_keyword(exact) => Self::Off,
             None if unread.is_some() => {
-                fail!("{}", unread.map(|unread| unread.to_string()).unwrap_or_default())
+                let unread = unread.expect("it was just tested");
+                return Err(Fault::of_kind(LoadErrorKind::UnreadFormat(unread), unread));
             }
             _ if bytes.starts_with(b"PK\x03\x04")
                 && (claimed == Some(Self::ThreeMf) || three_mf::is_package(bytes)) =>
@@ -75,48 +41,26 @@ impl FileFormat {
                 Self::ThreeMf
             }
             _ if begins(&["<!doctype", "<html", "<?xml", "<head"]) => {
-                fail!("this is a web page or XML, not a model")
+                return unknown("this is a web page or XML, not a model");
             }
             _ if begins(&["version https://git-lfs"]) => {
-                fail!("this is a Git LFS pointer: run `git lfs pull` to get the model")
+                return unknown("this is a Git LFS pointer: run `git lfs pull` to get the model");
             }
             _ if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\x1f\x8b") => {
-                fail!("this is a compressed archive: unpack it first")
+                return unknown("this is a compressed archive: unpack it first");
             }
             Some(Self::Stl) => Self::Stl,
             _ if begins(&["solid"]) => Self::Stl,
             Some(claimed) => claimed,
             None if begins(&["{"]) => Self::Gltf,
             None if start.lines().any(|line| line.starts_with("v ")) => Self::Obj,
-            None => fail!(
-                "this is not a glTF, FBX, 3MF, OBJ, STL, PLY or OFF file, or it is a binary STL of the wrong length"
-            ),
+            None => {
+                return unknown(
+                    "this is not a glTF, FBX, 3MF, OBJ, STL, PLY or OFF file, or it is a binary STL of the wrong length",
+                );
+            }
         })
     }
-}
-
-/// What the numbers in colour textures mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum ColorSpace {
-    /// They are sRGB, and are decoded for filtering, lighting and blending.
-    #[default]
-    Linear,
-    /// They are used as they are, as 2D games do. The target should then not be sRGB either.
-    Gamma,
-}
-
-/// Settings for loading. [`Model::load`] uses the defaults.
-#[derive(Clone, Debug, Default)]
-pub struct Loader {
-    /// A folder whose files a model may read, beside its own.
-    pub asset_root: Option<PathBuf>,
-    /// What the numbers in colour textures mean.
-    pub color_space: ColorSpace,
-    /// Which of a glTF file's scenes to load, rather than its default one.
-    pub scene: Option<usize>,
-    /// How large a model may be.
-    pub limits: Limits,
 }
 
 impl Loader {

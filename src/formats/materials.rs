@@ -8,9 +8,9 @@ use image::{DynamicImage, GenericImageView, GrayImage, RgbImage, RgbaImage, imag
 use rayon::prelude::*;
 
 use super::context::Context;
+use super::defaults::{CLAY, MATT, REPEATING, two_sided};
 use super::error::{Result, in_order};
 use super::images::{Picture, PictureSource};
-use super::plain::{CLAY, MATT, REPEATING, two_sided};
 use super::text::quoted;
 use crate::scene::{Map, Material, Surface};
 use crate::{Blend, Format, Sampler, Texture};

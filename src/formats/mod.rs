@@ -5,9 +5,11 @@
 
 mod assets;
 mod context;
+mod defaults;
 mod error;
 mod face_set;
 mod fbx;
+mod file_format;
 mod gltf;
 mod images;
 mod limits;
@@ -21,6 +23,7 @@ mod plain;
 mod ply;
 mod polygon;
 mod radiance;
+mod settings;
 mod signature;
 mod space;
 mod stl;
@@ -30,11 +33,12 @@ mod three_mf;
 mod twins;
 mod unread;
 
-pub use error::{LoadError, controls_terminal, printable};
+pub use error::{LoadError, LoadErrorKind, controls_terminal, printable};
+pub use file_format::FileFormat;
 pub use images::{TextureCache, load_panorama};
 pub use limits::Limits;
-pub use loader::{ColorSpace, FileFormat, Loader};
 pub use model::Model;
+pub use settings::{ColorSpace, Loader};
 pub use signature::{SIGNATURE, find_signature};
 pub use space::from_file_space;
 pub use unread::UnreadFormat;

@@ -64,7 +64,9 @@ impl<'a> Reader<'a> {
         loop {
             match self.line.next() {
                 Some(word) => return Ok(word),
-                None => self.line = Words(self.lines.next().ok_or_else(|| Fault("it is cut short".into()))?),
+                None => {
+                    self.line = Words(self.lines.next().ok_or_else(|| Fault::new("it is cut short".into()))?)
+                }
             }
         }
     }
@@ -165,7 +167,7 @@ impl<'a> Reader<'a> {
 }
 
 fn count(word: &str) -> Result<usize> {
-    word.parse().map_err(|_| Fault(format!("{} is not a count or an index", quoted(word))))
+    word.parse().map_err(|_| Fault::new(format!("{} is not a count or an index", quoted(word))))
 }
 
 /// A single number is a place in a colour map, which the file does not have.

@@ -2,29 +2,18 @@
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, Vec4, vec3};
+use glam::{Vec2, Vec3, Vec4};
 use std::collections::HashMap;
 
 use super::context::Context;
+use super::defaults::{CLAY, MATT, two_sided};
 use super::error::Result;
 use super::face_set::{FaceSet, Subset};
 use super::images::PictureSource;
 use super::materials::{Description, Property, Slot};
 use super::{normals, tangents};
 use crate::scene::{Material, Mesh, MeshData, Object, Part, Scene, Surface};
-use crate::{AddressMode, Blend, CullMode, Sampler, Topology};
-
-/// The colour of a model that has none: dark enough to stand out on a white page.
-pub(super) const CLAY: Vec3 = vec3(0.52, 0.54, 0.58);
-
-/// Textures repeat in every format, unless the file says otherwise.
-pub(super) const REPEATING: Sampler = Sampler::TRILINEAR.with_address(AddressMode::Wrap);
-
-/// The roughness of a model that gives none.
-pub(super) const MATT: f32 = 0.55;
-
-/// Points with no size of their own are this many pixels across.
-const POINT_SIZE: f32 = 2.0;
+use crate::{Blend, CullMode, Topology};
 
 impl Context<'_> {
     /// Finishes a mesh whose indices are known to be in range. `normal_uvs` is the set of
@@ -73,13 +62,6 @@ pub(super) fn one_sided_if(has_twins: bool, material: Arc<Material>) -> Arc<Mate
 /// Coordinates whose v runs upwards, as those that run down.
 pub(super) fn flipped_uv(u: f64, v: f64) -> Vec2 {
     Vec2::new(u as f32, 1.0 - v as f32)
-}
-
-/// A material that shows both sides, so that open and inside-out surfaces are seen.
-pub(super) fn two_sided(surface: Surface) -> Material {
-    let mut material = Material::from(surface).culling(CullMode::None);
-    material.passes[0].state.rasterizer.point_size = POINT_SIZE;
-    material
 }
 
 /// The material of a mesh that has none.

@@ -3,8 +3,9 @@
 use glam::{DVec3, Vec3, Vec4};
 
 use super::context::Context;
+use super::defaults::CLAY;
 use super::error::{At, Result, fail};
-use super::plain::{CLAY, default_material, scene_of};
+use super::plain::{default_material, scene_of};
 use super::text::{self, Words, quoted};
 use crate::linear_to_srgb;
 use crate::scene::{MeshData, Scene};

@@ -84,7 +84,7 @@ impl<'a> Words<'a> {
 
     #[inline]
     pub fn number(&mut self) -> Result<f64> {
-        number(self.next().ok_or_else(|| Fault("a number is missing".into()))?)
+        number(self.next().ok_or_else(|| Fault::new("a number is missing".into()))?)
     }
 
     /// The number of the line that it has reached in `whole`, which it is a part of.
@@ -109,7 +109,7 @@ fn unusual_number(word: &str) -> Result<f64> {
     }
     // Fortran's exponent, and a typographer's minus.
     fast_float2::parse(word.replace(['D', 'd'], "e").replace('\u{2212}', "-"))
-        .map_err(|_| Fault(format!("{} is not a number", quoted(word))))
+        .map_err(|_| Fault::new(format!("{} is not a number", quoted(word))))
 }
 
 /// The text with points for the decimal commas that a writer's locale gave it. Nothing if it has none, or

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wgpu::{LoadOp, Operations, StoreOp};
 
 use super::context::{Context, lacks};
-use super::textures::{self, GpuTexture, Part};
+use super::textures::{self, GpuTexture, Subresource};
 use super::transfer;
 use crate::error::Result;
 use crate::pipeline::{Attachment, Framebuffer, Memory};
@@ -25,7 +25,7 @@ impl Scratch {
         self.0.retain(|(_, age)| *age <= PASSES_KEPT);
     }
 
-    fn take(&mut self, context: &Arc<Context>, format: Format, shape: Shape) -> Result<Part> {
+    fn take(&mut self, context: &Arc<Context>, format: Format, shape: Shape) -> Result<Subresource> {
         let suits = |(texture, age): &(Arc<GpuTexture>, u32)| {
             (texture.format, texture.shape) == (format, shape) && *age > 0
         };
@@ -34,25 +34,25 @@ impl Scratch {
             None => GpuTexture::new(context, format, shape, 1)?,
         };
         self.0.push((texture.clone(), 0));
-        Ok(Part::whole(texture))
+        Ok(Subresource::whole(texture))
     }
 }
 
 /// Where one attachment is drawn, and where that ends up if it has fewer samples.
-struct Pair {
-    drawn: Part,
-    resolved: Option<Part>,
+struct RenderTarget {
+    drawn: Subresource,
+    resolved: Option<Subresource>,
     format: Format,
 }
 
-impl Pair {
+impl RenderTarget {
     /// Depth and integers take their first sample instead.
     fn is_averaged(&self) -> bool {
         !self.format.is_depth() && self.format != Format::R32Uint
     }
 }
 
-pub(super) struct Prepared(Vec<Pair>);
+pub(super) struct Prepared(Vec<RenderTarget>);
 
 /// Turns `0x00RRGGBB` words into RGBA bytes, or back.
 fn swap_zero_rgb(bytes: &mut [u8], alpha: u8) {
@@ -74,7 +74,7 @@ impl Prepared {
         let ([width, height], samples) = (framebuffer.size, framebuffer.samples as u32);
         let prepare = |Attachment { target, clear, .. }: &Attachment<'_>| {
             let (format, keeps) = (target.format, clear[..target.format.words()].contains(&None));
-            let home = match &target.memory {
+            let resident = match &target.memory {
                 Memory::Texture { texture, level, layer } => {
                     let is_replaced = !keeps && texture.level_count() == 1 && texture.shape().layers == 1;
                     let texture =
@@ -85,7 +85,7 @@ impl Prepared {
                             }
                             None => GpuTexture::upload(context, texture)?,
                         };
-                    Some(Part { texture, level: *level, layer: *layer })
+                    Some(Subresource { texture, level: *level, layer: *layer })
                 }
                 Memory::Pixels { bytes, is_zero_rgb, .. } => {
                     let part = scratch.take(context, format, Shape::flat(width, height))?;
@@ -100,25 +100,26 @@ impl Prepared {
                 }
                 Memory::Transient => None,
             };
-            if let Some(drawn) = home.clone().filter(|home| home.texture.shape.samples == samples) {
-                return Ok(Pair { drawn, resolved: None, format });
+            if let Some(drawn) = resident.clone().filter(|resident| resident.texture.shape.samples == samples)
+            {
+                return Ok(RenderTarget { drawn, resolved: None, format });
             }
-            if home.as_ref().is_some_and(|home| home.depth_slice().is_some()) {
+            if resident.as_ref().is_some_and(|resident| resident.depth_slice().is_some()) {
                 return lacks("MSAA on a slice of a volume");
             }
             let drawn = scratch.take(context, format, Shape::multisampled(width, height, samples))?;
-            if let Some(home) = home.as_ref().filter(|_| keeps) {
-                transfer::copy(context, encoder, home, &drawn)?;
+            if let Some(resident) = resident.as_ref().filter(|_| keeps) {
+                transfer::copy(context, encoder, resident, &drawn)?;
             }
-            let pair = Pair { drawn, resolved: home, format };
+            let render_target = RenderTarget { drawn, resolved: resident, format };
             let abilities = || context.adapter.get_texture_format_features(textures::format(format)).flags;
-            if pair.resolved.is_some()
-                && pair.is_averaged()
+            if render_target.resolved.is_some()
+                && render_target.is_averaged()
                 && !abilities().contains(wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE)
             {
                 return lacks(format!("resolving MSAA with the format {format:?}"));
             }
-            Ok(pair)
+            Ok(render_target)
         };
         attachments.iter().map(prepare).collect::<Result<_>>().map(Self)
     }
@@ -131,24 +132,30 @@ impl Prepared {
         let views: Vec<_> = self
             .0
             .iter()
-            .map(|pair| {
-                (pair.drawn.view(pair.format), pair.resolved.as_ref().map(|part| part.view(pair.format)))
+            .map(|render_target| {
+                (
+                    render_target.drawn.view(render_target.format),
+                    render_target.resolved.as_ref().map(|part| part.view(render_target.format)),
+                )
             })
             .collect();
         let (mut colors, mut depth_stencil_attachment) = (Vec::new(), None);
-        for ((pair, (view, resolved)), attachment) in self.0.iter().zip(&views).zip(attachments) {
-            let is_needed =
-                if resolved.is_some() { !pair.is_averaged() } else { attachment.target.size().is_some() };
+        for ((render_target, (view, resolved)), attachment) in self.0.iter().zip(&views).zip(attachments) {
+            let is_needed = if resolved.is_some() {
+                !render_target.is_averaged()
+            } else {
+                attachment.target.size().is_some()
+            };
             let store = if is_needed { StoreOp::Store } else { StoreOp::Discard };
             let clear = if let Load::Clear(value) = attachment.load { Some(value) } else { None };
-            if pair.format.is_depth() {
+            if render_target.format.is_depth() {
                 depth_stencil_attachment = Some(wgpu::RenderPassDepthStencilAttachment {
                     view,
                     depth_ops: Some(Operations {
                         load: clear.map_or(LoadOp::Load, |depth| LoadOp::Clear(depth.x)),
                         store,
                     }),
-                    stencil_ops: pair.format.has_stencil().then(|| Operations {
+                    stencil_ops: render_target.format.has_stencil().then(|| Operations {
                         load: attachment.clear[1].map_or(LoadOp::Load, LoadOp::Clear),
                         store,
                     }),
@@ -161,8 +168,8 @@ impl Prepared {
             });
             colors.push(Some(wgpu::RenderPassColorAttachment {
                 view,
-                depth_slice: pair.drawn.depth_slice(),
-                resolve_target: resolved.as_ref().filter(|_| pair.is_averaged()),
+                depth_slice: render_target.drawn.depth_slice(),
+                resolve_target: resolved.as_ref().filter(|_| render_target.is_averaged()),
                 ops: Operations { load, store },
             }));
         }
@@ -180,18 +187,18 @@ impl Prepared {
         attachments: &mut [Attachment<'_>],
         mut encoder: wgpu::CommandEncoder,
     ) -> Result<()> {
-        for pair in self.0.iter().filter(|pair| !pair.is_averaged()) {
-            pair.resolved
-                .iter()
-                .try_for_each(|home| transfer::copy(context, &mut encoder, &pair.drawn, home))?;
+        for render_target in self.0.iter().filter(|render_target| !render_target.is_averaged()) {
+            render_target.resolved.iter().try_for_each(|resident| {
+                transfer::copy(context, &mut encoder, &render_target.drawn, resident)
+            })?;
         }
         context.checked(|| Ok(context.queue.submit([encoder.finish()])))?;
-        for (pair, attachment) in self.0.into_iter().zip(attachments) {
-            let home = pair.resolved.unwrap_or(pair.drawn).texture;
+        for (render_target, attachment) in self.0.into_iter().zip(attachments) {
+            let resident = render_target.resolved.unwrap_or(render_target.drawn).texture;
             match &mut attachment.target.memory {
-                Memory::Texture { texture, .. } => texture.move_to(home),
+                Memory::Texture { texture, .. } => texture.move_to(resident),
                 Memory::Pixels { bytes, is_zero_rgb, .. } => {
-                    home.read(0, bytes)?;
+                    resident.read(0, bytes)?;
                     if *is_zero_rgb {
                         swap_zero_rgb(bytes, 0);
                     }

@@ -26,7 +26,10 @@ shader!(
 
 pub(super) fn needs_scale(recording: &Recording<'_>) -> bool {
     recording.framebuffer.depth == Some(Format::Depth24Stencil8)
-        && recording.classes.iter().any(|class| class.state.rasterizer.depth_bias != 0)
+        && recording
+            .pipeline_states
+            .iter()
+            .any(|pipeline_state| pipeline_state.state.rasterizer.depth_bias != 0)
 }
 
 /// What to multiply a bias by, given a device that leaves it as it is.

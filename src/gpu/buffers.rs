@@ -8,9 +8,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use wgpu::BufferUsages;
 
-use super::context::{Context, Residency, lock};
+use super::context::{Context, MemoryCount, lock};
 use crate::error::{Error, Result};
-use crate::shader::registry;
+use crate::residency::registry;
 
 const READABLE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::INDEX).union(BufferUsages::COPY_DST);
 /// A lease keeps the copies of this many different slices. Any more go into the pass's own buffer.
@@ -21,12 +21,12 @@ const LARGEST_TEMPORARY: usize = 1 << 18;
 
 pub(super) struct GpuBuffer {
     pub raw: wgpu::Buffer,
-    residency: Residency,
+    memory: MemoryCount,
 }
 
 impl GpuBuffer {
     pub fn new(context: &Arc<Context>, size: u64, usage: BufferUsages) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self { raw: context.buffer(size, usage)?, residency: Residency::new(context, size) }))
+        Ok(Arc::new(Self { raw: context.buffer(size, usage)?, memory: MemoryCount::new(context, size) }))
     }
 
     pub fn filled(context: &Arc<Context>, bytes: &[u8]) -> Result<Arc<Self>> {
@@ -53,9 +53,9 @@ impl Drop for GpuBuffer {
 
 /// A buffer that is written whole for each pass, and grows as it must.
 #[derive(Default)]
-pub(super) struct Refilled(Option<Arc<GpuBuffer>>);
+pub(super) struct PerPassBuffer(Option<Arc<GpuBuffer>>);
 
-impl Refilled {
+impl PerPassBuffer {
     pub fn fill(
         &mut self,
         context: &Arc<Context>,
@@ -77,7 +77,7 @@ impl Refilled {
 }
 
 /// A buffer that stays, or with `None` the pass's own.
-pub(super) type Home = Option<Arc<GpuBuffer>>;
+pub(super) type ResidentBuffer = Option<Arc<GpuBuffer>>;
 
 /// The data of one pass.
 pub(super) struct Streams {
@@ -87,7 +87,7 @@ pub(super) struct Streams {
     /// Where each slice, by its address and length, is among them.
     seen: HashMap<(usize, usize), usize>,
     /// Those that the present draw reads.
-    pub bound: Vec<Home>,
+    pub bound: Vec<ResidentBuffer>,
     /// The first failure of [`Self::bind`], whose callers cannot fail.
     pub fault: Option<Error>,
 }
@@ -104,13 +104,11 @@ impl Streams {
     }
 
     /// The buffer that holds a part of some bytes, and where that starts. If they are leased, all are kept.
-    pub fn place(&mut self, all: &[u8], part: Range<usize>) -> Result<(Home, u64)> {
+    pub fn place(&mut self, all: &[u8], part: Range<usize>) -> Result<(ResidentBuffer, u64)> {
         if let Some(copies) = registry::copies_of(all).filter(|_| !all.is_empty()) {
             let (mut copies, start) = (lock(&copies), all.as_ptr().addr());
             let holds = |(range, buffer): &&(Range<usize>, Arc<GpuBuffer>)| {
-                buffer.residency.is_on(&self.context)
-                    && range.start <= start
-                    && start + all.len() <= range.end
+                buffer.memory.is_on(&self.context) && range.start <= start && start + all.len() <= range.end
             };
             if let Some((range, buffer)) = copies.iter().filter_map(|copy| copy.downcast_ref()).find(holds) {
                 return Ok((Some(buffer.clone()), (start - range.start + part.start) as u64));
@@ -139,21 +137,22 @@ impl Streams {
     }
 
     /// Makes a buffer one of the present draw's, and returns its number there and a place in it in words.
-    pub fn bind(&mut self, placed: Result<(Home, u64)>) -> [u32; 2] {
-        let (home, start) = placed.unwrap_or_else(|fault| {
+    pub fn bind(&mut self, placed: Result<(ResidentBuffer, u64)>) -> [u32; 2] {
+        let (resident, start) = placed.unwrap_or_else(|fault| {
             self.fault.get_or_insert(fault);
             (None, 0)
         });
-        let is_same = |known: &Home| known.as_ref().map(Arc::as_ptr) == home.as_ref().map(Arc::as_ptr);
+        let is_same =
+            |known: &ResidentBuffer| known.as_ref().map(Arc::as_ptr) == resident.as_ref().map(Arc::as_ptr);
         let number = self.bound.iter().position(is_same).unwrap_or_else(|| {
-            self.bound.push(home);
+            self.bound.push(resident);
             self.bound.len() - 1
         });
         [number as u32, (start / 4) as u32]
     }
 
     /// Uploads the pass's own buffer.
-    pub fn upload(&self, into: &mut Refilled) -> Result<Arc<GpuBuffer>> {
+    pub fn upload(&self, into: &mut PerPassBuffer) -> Result<Arc<GpuBuffer>> {
         self.context.uploaded.fetch_add(self.bytes.len() as u64, Relaxed);
         into.fill(&self.context, &self.bytes, READABLE)
     }

@@ -197,12 +197,12 @@ impl Context {
 }
 
 /// Some bytes of GPU memory, counted for as long as this lives.
-pub(super) struct Residency {
+pub(super) struct MemoryCount {
     pub context: Arc<Context>,
     bytes: u64,
 }
 
-impl Residency {
+impl MemoryCount {
     pub fn new(context: &Arc<Context>, bytes: u64) -> Self {
         context.resident.fetch_add(bytes, Relaxed);
         Self { context: context.clone(), bytes }
@@ -213,7 +213,7 @@ impl Residency {
     }
 }
 
-impl Drop for Residency {
+impl Drop for MemoryCount {
     fn drop(&mut self) {
         self.context.resident.fetch_sub(self.bytes, Relaxed);
         self.context.has_freed.store(true, Relaxed);

@@ -10,18 +10,18 @@ use std::sync::atomic::Ordering::Relaxed;
 use bytemuck::cast_slice;
 use wgpu::{BindingResource, Features, IndexFormat};
 
-use super::buffers::{GpuBuffer, Home, Refilled, Streams};
+use super::buffers::{GpuBuffer, PerPassBuffer, ResidentBuffer, Streams};
 use super::context::{Context, lacks};
 use super::programs::{Pipeline, Programs};
-use super::state::{self, PipelineState};
+use super::state::{self, PipelineKey};
 use super::textures::GpuTexture;
 use super::wgsl::Header;
 use crate::error::Result;
-use crate::pipeline::{Class, IndexSlice, Recorded, Recording};
+use crate::pipeline::{DrawCall, IndexSlice, PipelineState, Recording};
 use crate::shader::trace::{self, Tape};
 use crate::{Format, Sampler};
 
-/// Expanded figures are drawn this many at a time, through one list of 16-bit indices.
+/// Expanded primitives are drawn this many at a time, through one list of 16-bit indices.
 const QUADS: u32 = 1 << 14;
 /// Past these, what is cached is dropped. Drivers allow about 4,000 samplers.
 const MOST_SAMPLERS: usize = 1024;
@@ -33,8 +33,8 @@ pub(super) struct Draws {
     programs: Programs,
     samplers: Vec<(Sampler, bool, wgpu::Sampler)>,
     bind_groups: HashMap<Bindings, wgpu::BindGroup>,
-    constants: Refilled,
-    streams: Refilled,
+    constants: PerPassBuffer,
+    streams: PerPassBuffer,
     quad_indices: Option<Arc<GpuBuffer>>,
 }
 
@@ -52,20 +52,20 @@ struct Bindings {
 enum Vertices {
     Counted(Range<u32>),
     Indexed {
-        home: Home,
+        resident: ResidentBuffer,
         start: u64,
         format: IndexFormat,
         count: u32,
         base: i32,
     },
-    /// Four vertices for each of this many figures.
+    /// Four vertices for each of this many primitives.
     Quads(u32),
 }
 
 struct Call<'a> {
     pipeline: wgpu::RenderPipeline,
     constants_at: u32,
-    class: &'a Class,
+    pipeline_state: &'a PipelineState,
     vertices: Vertices,
     instances: Range<u32>,
 }
@@ -76,14 +76,15 @@ pub(super) struct Calls<'a> {
     streams: Arc<GpuBuffer>,
     quad_indices: Option<Arc<GpuBuffer>>,
     /// What must not be freed before the pass is submitted.
-    _held: (Vec<Home>, Vec<Arc<GpuTexture>>),
+    _held: (Vec<ResidentBuffer>, Vec<Arc<GpuTexture>>),
 }
 
 /// The draw's indices as a plain list of `u32`s.
-fn listed(draw: &Recorded<'_>, streams: &mut Streams) -> Result<(Home, u64, usize)> {
-    if let (Some(IndexSlice::U32(indices)), true) = (draw.indices, draw.is_plain_list()) {
-        let (home, start) = streams.place(cast_slice(indices), draw.range.start * 4..draw.range.end * 4)?;
-        return Ok((home, start, draw.range.len()));
+fn listed(draw: &DrawCall<'_>, streams: &mut Streams) -> Result<(ResidentBuffer, u64, usize)> {
+    if let (Some(IndexSlice::U32(indices)), true) = (draw.indices, draw.is_list_without_restarts()) {
+        let (resident, start) =
+            streams.place(cast_slice(indices), draw.range.start * 4..draw.range.end * 4)?;
+        return Ok((resident, start, draw.range.len()));
     }
     let mut indices = Vec::new();
     draw.for_each_corner(draw.range.clone(), |index| indices.push(index));
@@ -91,8 +92,8 @@ fn listed(draw: &Recorded<'_>, streams: &mut Streams) -> Result<(Home, u64, usiz
 }
 
 fn vertices(
-    draw: &Recorded<'_>,
-    state: &mut PipelineState,
+    draw: &DrawCall<'_>,
+    state: &mut PipelineKey,
     header: &mut Header,
     streams: &mut Streams,
 ) -> Result<Vertices> {
@@ -100,30 +101,36 @@ fn vertices(
     if let Some(expansion) = &mut state.variant.expansion {
         let mut count = range.len();
         (header.first, header.base_vertex) = (range.start as u32, base);
-        if draw.indices.is_some() || !draw.is_plain_list() {
-            let (home, start, listed) = listed(draw, streams)?;
-            let [buffer, first] = streams.bind(Ok((home, start)));
+        if draw.indices.is_some() || !draw.is_list_without_restarts() {
+            let (resident, start, listed) = listed(draw, streams)?;
+            let [buffer, first] = streams.bind(Ok((resident, start)));
             (expansion.index_buffer, header.first, count) = (Some(buffer), first, listed);
         }
-        let figures = count / corners * if corners == 3 { 3 } else { 1 };
-        return if figures <= i32::MAX as usize / 4 {
-            Ok(Vertices::Quads(figures as u32))
+        let primitives = count / corners * if corners == 3 { 3 } else { 1 };
+        return if primitives <= i32::MAX as usize / 4 {
+            Ok(Vertices::Quads(primitives as u32))
         } else {
-            lacks(format!("a draw of {figures} lines or points"))
+            lacks(format!("a draw of {primitives} lines or points"))
         };
     }
     let Some(indices) = draw.indices else {
         return Ok(Vertices::Counted(range.start as u32..range.end as u32));
     };
     // Only strips restart on a GPU.
-    if !state.primitive.topology.is_strip() && !draw.is_plain_list() {
-        let (home, start, count) = listed(draw, streams)?;
-        return Ok(Vertices::Indexed { home, start, format: IndexFormat::Uint32, count: count as u32, base });
+    if !state.primitive.topology.is_strip() && !draw.is_list_without_restarts() {
+        let (resident, start, count) = listed(draw, streams)?;
+        return Ok(Vertices::Indexed {
+            resident,
+            start,
+            format: IndexFormat::Uint32,
+            count: count as u32,
+            base,
+        });
     }
     let format = state::index_format(indices);
     let width = if format == IndexFormat::Uint16 { 2 } else { 4 };
-    let (home, start) = streams.place(indices.bytes_from(0), range.start * width..range.end * width)?;
-    Ok(Vertices::Indexed { home, start, format, count: range.len() as u32, base })
+    let (resident, start) = streams.place(indices.bytes_from(0), range.start * width..range.end * width)?;
+    Ok(Vertices::Indexed { resident, start, format, count: range.len() as u32, base })
 }
 
 impl Draws {
@@ -145,26 +152,30 @@ impl Draws {
         let alignment = context.device.limits().min_uniform_buffer_offset_alignment as usize;
         let (mut calls, mut constants, mut held) = (Vec::new(), Vec::<u8>::new(), (Vec::new(), Vec::new()));
         for draw in &recording.draws {
-            let class = &recording.classes[draw.class];
+            let pipeline_state = &recording.pipeline_states[draw.pipeline_state];
             if draw.range.len() < draw.topology.corners()
                 || draw.instances.is_empty()
-                || class.bounds.is_empty()
+                || pipeline_state.bounds.is_empty()
             {
                 continue;
             }
             tape.record(&*draw.program);
-            let (mut streams, mut header) = (streams.borrow_mut(), Header::of(class, draw.topology));
-            let mut state = PipelineState::new(context, class, draw, &recording.framebuffer, bias_scale)?;
+            let (mut streams, mut header) = (streams.borrow_mut(), Header::of(pipeline_state, draw.topology));
+            let mut state =
+                PipelineKey::new(context, pipeline_state, draw, &recording.framebuffer, bias_scale)?;
             let vertices = vertices(draw, &mut state, &mut header, &mut streams)?;
             streams.fault.take().map_or(Ok(()), Err)?;
             let Pipeline { raw: pipeline, layout, constant_bytes } =
                 self.programs.pipeline(context, &tape.steps, &draw.reflection, state)?;
 
-            let buffers =
-                streams.bound.iter().map(|home| home.as_ref().map(|buffer| buffer.raw.clone())).collect();
+            let buffers = streams
+                .bound
+                .iter()
+                .map(|resident| resident.as_ref().map(|buffer| buffer.raw.clone()))
+                .collect();
             held.0.append(&mut streams.bound);
             let textures = tape.textures.iter().map(|(binding, texture)| {
-                check_filter(context, binding.class, texture.format())?;
+                check_filter(context, binding.sample_type, texture.format())?;
                 let copy = GpuTexture::of(context, texture)?;
                 let view = copy.view(binding.dimension).clone();
                 held.1.push(copy);
@@ -192,7 +203,8 @@ impl Draws {
                     .collect();
                 self.quad_indices = Some(GpuBuffer::filled(context, cast_slice(&indices))?);
             }
-            let call = Call { pipeline, constants_at, class, vertices, instances: draw.instances.clone() };
+            let call =
+                Call { pipeline, constants_at, pipeline_state, vertices, instances: draw.instances.clone() };
             calls.push((call, Bindings { layout, constant_bytes, buffers, textures, samplers }));
         }
 
@@ -247,8 +259,8 @@ impl Draws {
     }
 }
 
-fn check_filter(context: &Context, class: trace::SampleType, format: Format) -> Result<()> {
-    match (class, format) {
+fn check_filter(context: &Context, sample_type: trace::SampleType, format: Format) -> Result<()> {
+    match (sample_type, format) {
         (trace::SampleType::Filtered, _) if format.is_depth() => {
             lacks("linear filtering of depths, other than in `sample_compare`")
         }
@@ -261,26 +273,33 @@ fn check_filter(context: &Context, class: trace::SampleType, format: Format) -> 
 
 impl Calls<'_> {
     pub fn encode(&self, pass: &mut wgpu::RenderPass<'_>) {
-        let mut last_class: Option<&Class> = None;
-        for (Call { pipeline, constants_at, class, vertices, instances }, bind_group) in &self.calls {
-            if last_class.replace(class).is_none_or(|last| !std::ptr::eq(last, *class)) {
-                let (view, bounds, [r, g, b, a]) =
-                    (class.viewport, class.bounds, class.state.blend.constant.to_array().map(f64::from));
+        let mut last_state: Option<&PipelineState> = None;
+        for (Call { pipeline, constants_at, pipeline_state, vertices, instances }, bind_group) in &self.calls
+        {
+            if last_state.replace(pipeline_state).is_none_or(|last| !std::ptr::eq(last, *pipeline_state)) {
+                let (view, bounds, [r, g, b, a]) = (
+                    pipeline_state.viewport,
+                    pipeline_state.bounds,
+                    pipeline_state.state.blend.constant.to_array().map(f64::from),
+                );
                 pass.set_viewport(view.x, view.y, view.width, view.height, view.min_depth, view.max_depth);
                 let [left, top, width, height] =
                     [bounds.left, bounds.top, bounds.right - bounds.left, bounds.bottom - bounds.top]
                         .map(|pixels| pixels as u32);
                 pass.set_scissor_rect(left, top, width, height);
                 pass.set_blend_constant(wgpu::Color { r, g, b, a });
-                pass.set_stencil_reference(class.state.depth_stencil.stencil_ref.into());
+                pass.set_stencil_reference(pipeline_state.state.depth_stencil.stencil_ref.into());
             }
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, bind_group, &[*constants_at]);
             match vertices {
                 Vertices::Counted(range) => pass.draw(range.clone(), instances.clone()),
                 Vertices::Indexed { count: 0, .. } => {}
-                Vertices::Indexed { home, start, format, count, base } => {
-                    pass.set_index_buffer(home.as_ref().unwrap_or(&self.streams).raw.slice(start..), *format);
+                Vertices::Indexed { resident, start, format, count, base } => {
+                    pass.set_index_buffer(
+                        resident.as_ref().unwrap_or(&self.streams).raw.slice(start..),
+                        *format,
+                    );
                     pass.draw_indexed(0..*count, *base, instances.clone());
                 }
                 Vertices::Quads(count) => {

@@ -24,7 +24,7 @@ use self::draws::Draws;
 use crate::error::Result;
 use crate::pipeline::{Attachment, Backend, Recording};
 use crate::shader::trace::Tape;
-use crate::shader::{Purpose, Reflection};
+use crate::shader::{ProbeMode, Reflection};
 use crate::{Device, Shader};
 
 struct Gpu {
@@ -77,11 +77,9 @@ impl Device {
 impl Backend for Gpu {
     fn run(&self, recording: &Recording<'_>, attachments: &mut [Attachment<'_>]) -> Result<()> {
         let largest = self.context.device.limits().max_texture_dimension_2d;
-        if recording
-            .classes
-            .iter()
-            .any(|class| class.viewport.width.max(class.viewport.height) > largest as f32)
-        {
+        if recording.pipeline_states.iter().any(|pipeline_state| {
+            pipeline_state.viewport.width.max(pipeline_state.viewport.height) > largest as f32
+        }) {
             return lacks(format!("a viewport of over {largest} pixels on a side"));
         }
         let bias_scale = match self.bias_scale.get() {
@@ -116,7 +114,7 @@ impl Backend for Gpu {
 ///
 /// The shader's own values are not in it: they are words of the uniform `constants`.
 pub fn wgsl(shader: &impl Shader) -> Result<String> {
-    let reflection = Reflection::of(shader, Purpose::Gpu)?;
+    let reflection = Reflection::of(shader, ProbeMode::Gpu)?;
     let mut tape = Tape { placer: Some(Box::new(|_| [0, 0])), ..Tape::default() };
     tape.record(shader);
     let variant = wgsl::Variant { targets: reflection.outputs, ..wgsl::Variant::default() };

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use wgpu::{BindingType, BufferBindingType, SamplerBindingType, TextureSampleType};
 
 use super::context::{Context, lacks};
-use super::state::PipelineState;
+use super::state::PipelineKey;
 use super::textures::view_dimension;
 use super::wgsl::{self, Interface};
 use crate::error::Result;
@@ -27,7 +27,7 @@ struct Program {
     steps: Steps,
     /// Steps do not say how varyings are interpolated, or which outputs are integers.
     ends: (Layout, u8),
-    pipelines: HashMap<PipelineState, Pipeline>,
+    pipelines: HashMap<PipelineKey, Pipeline>,
 }
 
 /// By their number of steps, which is quicker to find than a hash of them all.
@@ -40,7 +40,7 @@ impl Programs {
         context: &Context,
         steps: &Steps,
         shader: &Reflection,
-        state: PipelineState,
+        state: PipelineKey,
     ) -> Result<Pipeline> {
         let (alike, ends) =
             (self.0.entry(steps.len()).or_default(), (shader.varyings, shader.integer_outputs));
@@ -60,12 +60,7 @@ impl Programs {
     }
 }
 
-fn compile(
-    context: &Context,
-    steps: &[Step],
-    shader: &Reflection,
-    state: &PipelineState,
-) -> Result<Pipeline> {
+fn compile(context: &Context, steps: &[Step], shader: &Reflection, state: &PipelineKey) -> Result<Pipeline> {
     let (device, interface) = (&context.device, Interface::of(steps, &state.variant));
     let (bytes, most) = (interface.constant_bytes() as u64, device.limits().max_uniform_buffer_binding_size);
     let Some(constant_bytes) = NonZero::new(bytes).filter(|_| bytes <= most) else {
@@ -79,9 +74,9 @@ fn compile(
     let buffers =
         (0..interface.buffers).map(|_| buffer(BufferBindingType::Storage { read_only: true }, false));
     let textures = interface.textures.iter().map(|binding| BindingType::Texture {
-        sample_type: match binding.class {
+        sample_type: match binding.sample_type {
             SampleType::Filtered | SampleType::Unfiltered => {
-                TextureSampleType::Float { filterable: binding.class == SampleType::Filtered }
+                TextureSampleType::Float { filterable: binding.sample_type == SampleType::Filtered }
             }
             SampleType::Integers => TextureSampleType::Uint,
             SampleType::Compared => TextureSampleType::Depth,
@@ -89,8 +84,8 @@ fn compile(
         view_dimension: view_dimension(binding.dimension),
         multisampled: binding.is_multisampled,
     });
-    let samplers = interface.samplers.iter().map(|class| {
-        BindingType::Sampler(match class {
+    let samplers = interface.samplers.iter().map(|sample_type| {
+        BindingType::Sampler(match sample_type {
             SampleType::Compared => SamplerBindingType::Comparison,
             SampleType::Filtered => SamplerBindingType::Filtering,
             _ => SamplerBindingType::NonFiltering,

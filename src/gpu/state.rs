@@ -5,9 +5,9 @@ use wgpu::Features;
 
 use super::context::{Context, lacks};
 use super::textures;
-use super::wgsl::{Expansion, Outline, Variant};
+use super::wgsl::{ExpandedShape, Expansion, Variant};
 use crate::error::Result;
-use crate::pipeline::{Class, Framebuffer, IndexSlice, Recorded};
+use crate::pipeline::{DrawCall, Framebuffer, IndexSlice, PipelineState};
 use crate::{
     AddressMode, BlendEquation, BlendFactor, BlendOp, Compare, CullMode, FillMode, Filter, Format, Sampler,
     StencilFace, StencilOp, Topology,
@@ -15,7 +15,7 @@ use crate::{
 
 /// Everything that a pipeline depends on, beside its shader's steps.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct PipelineState {
+pub(super) struct PipelineKey {
     pub variant: Variant,
     pub primitive: wgpu::PrimitiveState,
     pub depth_stencil: Option<wgpu::DepthStencilState>,
@@ -78,15 +78,19 @@ pub(super) fn index_format(indices: IndexSlice<'_>) -> wgpu::IndexFormat {
 }
 
 /// What a draw's primitives become, unless the GPU's own rules for them are Direct3D's.
-fn expansion(class: &Class, draw: &Recorded<'_>, framebuffer: &Framebuffer) -> Result<Option<Expansion>> {
-    let (rasterizer, corners) = (&class.state.rasterizer, draw.topology.corners());
+fn expansion(
+    pipeline_state: &PipelineState,
+    draw: &DrawCall<'_>,
+    framebuffer: &Framebuffer,
+) -> Result<Option<Expansion>> {
+    let (rasterizer, corners) = (&pipeline_state.state.rasterizer, draw.topology.corners());
     let shape = match corners {
         1 if rasterizer.point_size == 1.0 && framebuffer.samples == 1 => return Ok(None),
         3 if rasterizer.fill_mode == FillMode::Solid => return Ok(None),
-        1 => Outline::Square,
-        _ if rasterizer.multisample_enable => Outline::WideLine,
+        1 => ExpandedShape::Square,
+        _ if rasterizer.multisample_enable => ExpandedShape::WideLine,
         _ if framebuffer.samples > 1 => return lacks("aliased lines with MSAA: set `multisample_enable`"),
-        _ => Outline::ThinLine,
+        _ => ExpandedShape::ThinLine,
     };
     Ok(Some(Expansion {
         shape,
@@ -99,17 +103,18 @@ fn expansion(class: &Class, draw: &Recorded<'_>, framebuffer: &Framebuffer) -> R
     }))
 }
 
-impl PipelineState {
+impl PipelineKey {
     pub fn new(
         context: &Context,
-        class: &Class,
-        draw: &Recorded<'_>,
+        pipeline_state: &PipelineState,
+        draw: &DrawCall<'_>,
         framebuffer: &Framebuffer,
         bias_scale: f32,
     ) -> Result<Self> {
-        let (state, outputs, samples) = (&class.state, draw.reflection.outputs, framebuffer.samples as u32);
+        let (state, outputs, samples) =
+            (&pipeline_state.state, draw.reflection.outputs, framebuffer.samples as u32);
         let (rasterizer, tests, expansion) =
-            (&state.rasterizer, &state.depth_stencil, expansion(class, draw, framebuffer)?);
+            (&state.rasterizer, &state.depth_stencil, expansion(pipeline_state, draw, framebuffer)?);
         let is_triangles = expansion.is_none() && draw.topology.corners() == 3;
         if !rasterizer.depth_clip_enable {
             context.require(Features::DEPTH_CLIP_CONTROL, "drawing with `depth_clip_enable` off")?;
@@ -192,7 +197,7 @@ impl PipelineState {
             mask: state.blend.sample_mask.into(),
             alpha_to_coverage_enabled: false,
         };
-        let coverage_samples = class.alpha_to_coverage.then_some(samples);
+        let coverage_samples = pipeline_state.alpha_to_coverage.then_some(samples);
         let variant =
             Variant { expansion, targets: outputs.min(targets.len()), is_dual_source, coverage_samples };
         Ok(Self { variant, primitive, depth_stencil, multisample, targets })

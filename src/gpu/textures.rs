@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use wgpu::{TextureAspect, TextureDimension, TextureFormat, TextureUsages, TextureViewDimension};
 
 use super::buffers::GpuBuffer;
-use super::context::{Context, Residency, lacks, lock};
+use super::context::{Context, MemoryCount, lacks, lock};
 use super::transfer::{self, HEADER_WORDS};
 use crate::error::Result;
 use crate::texture::Remote;
@@ -21,13 +21,13 @@ pub(super) struct GpuTexture {
     /// For shaders: in its own dimension, and a cube as an array.
     views: [OnceLock<wgpu::TextureView>; 2],
     /// For passes: by level, layer and format.
-    part_views: Mutex<HashMap<(u32, u32, Format), wgpu::TextureView>>,
-    residency: Residency,
+    subresource_views: Mutex<HashMap<(u32, u32, Format), wgpu::TextureView>>,
+    memory: MemoryCount,
 }
 
 /// One layer of one level.
 #[derive(Clone)]
-pub(super) struct Part {
+pub(super) struct Subresource {
     pub texture: Arc<GpuTexture>,
     pub level: u32,
     pub layer: u32,
@@ -104,21 +104,21 @@ impl GpuTexture {
         let raw = context.checked(|| Ok(context.device.create_texture(&descriptor)))?;
         let texels: u64 =
             (0..levels).map(|level| shape.level_size(level).map(u64::from).iter().product::<u64>()).sum();
-        let residency = Residency::new(context, texels * of.texel_bytes() as u64 * u64::from(shape.samples));
+        let memory = MemoryCount::new(context, texels * of.texel_bytes() as u64 * u64::from(shape.samples));
         Ok(Arc::new(Self {
             raw,
             format: of,
             shape,
             views: Default::default(),
-            part_views: Mutex::default(),
-            residency,
+            subresource_views: Mutex::default(),
+            memory,
         }))
     }
 
     /// The copy that a texture has on this GPU, if it has one.
     pub fn existing(context: &Arc<Context>, texture: &Texture) -> Option<Arc<Self>> {
         let remote: Arc<dyn Any + Send + Sync> = texture.remote().clone()?;
-        remote.downcast::<Self>().ok().filter(|copy| copy.residency.is_on(context))
+        remote.downcast::<Self>().ok().filter(|copy| copy.memory.is_on(context))
     }
 
     /// The same, which is made if it has none.
@@ -133,7 +133,7 @@ impl GpuTexture {
 
     /// A new copy of a texture.
     pub fn upload(context: &Arc<Context>, texture: &Texture) -> Result<Arc<Self>> {
-        texture.bring_home()?;
+        texture.download()?;
         let (format, shape) = (texture.format(), texture.shape());
         let copy = Self::new(context, format, shape, texture.level_count())?;
         context.checked(|| {
@@ -158,7 +158,7 @@ impl GpuTexture {
                     &mut encoder,
                     &words.raw,
                     shape.samples,
-                    &Part { texture: copy.clone(), level: 0, layer },
+                    &Subresource { texture: copy.clone(), level: 0, layer },
                 )?;
                 context.queue.submit([encoder.finish()]);
             }
@@ -173,7 +173,7 @@ impl GpuTexture {
 
     /// Replaces a level with texels in the form that [`Texture::write`] takes.
     pub fn write(&self, level: u32, bytes: &[u8]) {
-        let (context, size) = (&self.residency.context, self.shape.level_size(level));
+        let (context, size) = (&self.memory.context, self.shape.level_size(level));
         let bytes_per_row = Some(size[0] * self.format.texel_bytes() as u32);
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: Some(size[1]) };
         context.queue.write_texture(self.level(level), bytes, layout, extent(size));
@@ -190,8 +190,8 @@ impl GpuTexture {
             bytes_per_row: Some(padded as u32),
             rows_per_image: Some(height),
         };
-        self.residency.context.read_back(
-            self.residency.context.encoder(),
+        self.memory.context.read_back(
+            self.memory.context.encoder(),
             padded as u64 * u64::from(height * layers),
             |encoder, buffer| {
                 encoder.copy_texture_to_buffer(
@@ -223,7 +223,7 @@ impl GpuTexture {
     }
 
     /// One layer of one level, as a flat texture; but of a volume, every slice.
-    pub fn part_view(
+    pub fn subresource_view(
         &self,
         level: u32,
         layer: u32,
@@ -249,14 +249,17 @@ fn can_be_copied(format: Format, shape: Shape) -> bool {
     !format.is_depth() && shape.samples == 1
 }
 
-impl Part {
+impl Subresource {
     pub fn whole(texture: Arc<GpuTexture>) -> Self {
         Self { texture, level: 0, layer: 0 }
     }
 
     pub fn view(&self, seen_as: Format) -> wgpu::TextureView {
-        let make = || self.texture.part_view(self.level, self.layer, seen_as, TextureAspect::All);
-        lock(&self.texture.part_views).entry((self.level, self.layer, seen_as)).or_insert_with(make).clone()
+        let make = || self.texture.subresource_view(self.level, self.layer, seen_as, TextureAspect::All);
+        lock(&self.texture.subresource_views)
+            .entry((self.level, self.layer, seen_as))
+            .or_insert_with(make)
+            .clone()
     }
 
     pub fn depth_slice(&self) -> Option<u32> {
@@ -266,7 +269,7 @@ impl Part {
 
 impl Remote for GpuTexture {
     fn download(&self, into: &mut Texture) -> Result<()> {
-        let (context, shape) = (&self.residency.context, self.shape);
+        let (context, shape) = (&self.memory.context, self.shape);
         context.checked(|| {
             if can_be_copied(self.format, shape) {
                 return (0..into.level_count()).try_for_each(|level| {
@@ -300,7 +303,7 @@ impl Remote for GpuTexture {
                     Ok(())
                 })?;
             }
-            into.mend_seams(0, 0..level.height * level.layers);
+            into.update_gutter(0, 0..level.height * level.layers);
             Ok(())
         })
     }

@@ -9,7 +9,7 @@ use std::collections::hash_map::Entry;
 use wgpu::{BindingResource, TextureAspect};
 
 use super::context::{Context, lock};
-use super::textures::{self, GpuTexture, Part};
+use super::textures::{self, GpuTexture, Subresource};
 use crate::Format;
 use crate::error::Result;
 
@@ -97,7 +97,7 @@ pub(super) fn pack(
         _ => &[TextureAspect::All],
     };
     let views: Vec<_> =
-        aspects.iter().map(|&aspect| texture.part_view(level, layer, format, aspect)).collect();
+        aspects.iter().map(|&aspect| texture.subresource_view(level, layer, format, aspect)).collect();
     let resources =
         [buffer.as_entire_binding()].into_iter().chain(views.iter().map(BindingResource::TextureView));
     let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -186,7 +186,7 @@ pub(super) fn unpack(
     encoder: &mut wgpu::CommandEncoder,
     words: &wgpu::Buffer,
     from_samples: u32,
-    to: &Part,
+    to: &Subresource,
 ) -> Result<()> {
     let (format, samples, mut transfers) =
         (plain(to.texture.format), to.texture.shape.samples, lock(&context.transfers));
@@ -230,8 +230,8 @@ pub(super) fn unpack(
 pub(super) fn copy(
     context: &Context,
     encoder: &mut wgpu::CommandEncoder,
-    from: &Part,
-    to: &Part,
+    from: &Subresource,
+    to: &Subresource,
 ) -> Result<()> {
     let words = pack(context, encoder, &from.texture, from.level, from.layer)?;
     unpack(context, encoder, &words, from.texture.shape.samples, to)

@@ -1,24 +1,51 @@
-//! The pipeline, in the order that a draw goes through it.
-//!
-//! `api` records a pass and checks it. `execute` then cuts the draws into chunks, which `geometry`
-//! turns into binned primitives on all cores, and has `tile` draw each tile, again on all cores.
-//! `replay` takes the draws through those same stages to explain them.
+//! The pipeline. Each group of modules below uses only the groups before it, and no two files need each other.
 
-mod api;
-mod class;
-mod execute;
-mod geometry;
-mod outline;
-mod plan;
-mod primitive;
-mod replay;
-mod threads;
-mod tile;
+// What a pass is made of.
+mod attachments;
+mod draw;
+mod indices;
+mod pipeline_state;
+mod recording;
+mod state;
 mod timings;
-mod weights;
 
-pub use api::*;
-#[cfg(feature = "gpu")]
-pub(crate) use class::Class;
+// The geometry stages, which run on chunks of primitives.
+mod binner;
+mod clipper;
+mod input_assembler;
+mod preshading;
+mod primitive;
+mod vertex_stage;
+
+// The stages that run on tiles.
+mod output_merger;
+mod pixel_stage;
+mod rasterizer;
+mod tile;
+
+// What drives them.
+mod device;
+mod executor;
+mod pass;
+mod replay;
+
+pub use attachments::{Attachments, Load, Target};
+pub use device::Device;
+pub use draw::Draw;
+pub use indices::{IndexBuffer, Indices};
+pub use pass::Pass;
 pub use replay::{Cause, Corner, Fate, History, Statistics, Texel, Touch};
+pub use state::{
+    Blend, BlendEquation, BlendFactor, BlendOp, BlendState, CullMode, DepthStencilState, FillMode,
+    RasterizerState, Rect, State, StencilFace, StencilOp, TargetBlend, Topology, Viewport, WriteMask,
+};
 pub use timings::Timings;
+
+#[cfg(feature = "gpu")]
+pub(crate) use {
+    attachments::{Attachment, Framebuffer, Memory},
+    device::Backend,
+    indices::IndexSlice,
+    pipeline_state::PipelineState,
+    recording::{DrawCall, Recording},
+};

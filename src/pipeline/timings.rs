@@ -37,12 +37,12 @@ impl AddAssign for Timings {
 
 /// One thread's stopwatch, which never reads the clock unless it was started.
 #[derive(Default)]
-pub(super) struct Laps {
+pub(crate) struct StageTimer {
     since: Option<Instant>,
     pub timings: Timings,
 }
 
-impl Laps {
+impl StageTimer {
     pub fn new(is_started: bool) -> Self {
         Self { since: is_started.then(Instant::now), timings: Timings::default() }
     }

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 
 /// What a channel sets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Property {
     /// Three numbers a key.
     Position,
@@ -62,9 +63,7 @@ impl Channel {
     ) -> Result<Self> {
         let (times, values) = (times.into(), values.into());
         if times.is_empty() || !times.is_sorted() || !times.iter().all(|time| time.is_finite()) {
-            return Err(Error::State(
-                "a channel needs at least one time, and its times must be finite and rise",
-            ));
+            return Err(Error::State(crate::StateError::KeyframeTimes));
         }
         let expected =
             times.len() as u64 * property.width() as u64 * if curve == Curve::Cubic { 3 } else { 1 };

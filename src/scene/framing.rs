@@ -2,9 +2,9 @@
 
 use glam::{DMat3, DVec3};
 
-use super::geometry::{Outliers, Pose};
 use super::transform::facing;
 use super::{Bounds, Camera, Orbit, Projection, Scene};
+use super::{geometry::Outliers, pose::Pose};
 
 /// How much of the picture's width or height a framed scene fills.
 const FILL: f64 = 0.92;

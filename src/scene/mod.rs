@@ -14,6 +14,7 @@ mod light;
 mod material;
 mod near_plane;
 mod object;
+mod pose;
 mod render;
 mod script;
 mod sprite;
@@ -23,18 +24,17 @@ mod tree;
 pub use animation::{Animation, Channel, Curve, Property};
 pub use camera::{Camera, Projection, View};
 pub use controllers::{Fly, Orbit};
-pub use geometry::{Bounds, Influence, Mesh, MeshData, MorphTarget, Skin, Splat};
+pub use geometry::{Bounds, Influence, Mesh, MeshData, MorphTarget, Splat};
 pub use input::{Button, Event, Input, Key};
 pub use light::{Light, LightKind};
 pub use material::{Effect, Item, Map, Material, MaterialPass, Paint, Surface};
-pub use object::{Lod, Object, Part};
+pub use object::{Lod, Object, ObjectId, Part, Skin};
 pub use render::{
     DataMap, DataMaps, Environment, FrameCounts, Look, Panorama, RecordedFrame, Renderer, Shading, ToneMap,
 };
-pub use script::{Context, Script};
 pub use sprite::{Sprite, Sprites};
 pub use transform::{Transform, rotation_about};
-pub use tree::{ObjectId, Scene};
+pub use tree::{Context, Scene, Script};
 
 #[cfg(feature = "window")]
 pub(crate) use input::with_keys;

@@ -3,8 +3,8 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::geometry::{Outliers, Pose};
 use super::{Bounds, Projection, Scene, View};
+use super::{geometry::Outliers, pose::Pose};
 
 /// The ratio of near to far for a camera among the scene's surfaces, unless one is nearer than that.
 const USUAL_NEAR: f64 = 1e-4;

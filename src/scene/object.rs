@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
-use super::{Camera, Light, Material, Mesh, Skin, Sprite, Transform};
+use super::{Camera, Light, Material, Mesh, Sprite, Transform};
 
 /// A mesh and its material. Objects that share both are drawn together, as instances.
 #[derive(Clone, Debug)]
@@ -134,4 +134,16 @@ impl Default for Object {
             morph_weights: Vec::new(),
         }
     }
+}
+
+slotmap::new_key_type! {
+    /// A handle to an object. Once that is removed, the handle finds nothing, ever again.
+    pub struct ObjectId;
+}
+
+/// The objects that move a skinned mesh's vertices.
+#[derive(Clone, Debug, Default)]
+pub struct Skin {
+    /// Each joint, with its inverse bind matrix: from the mesh's space to the joint's.
+    pub joints: Vec<(ObjectId, DAffine3)>,
 }

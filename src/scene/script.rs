@@ -1,22 +1,10 @@
-//! Behaviour that is attached to objects.
+//! Attaching scripts to objects, and running them.
 
 use std::fmt;
 
-use super::{Input, Object, ObjectId, Scene};
+use super::tree::Attached;
+use super::{Context, Input, Object, ObjectId, Scene, Script};
 use crate::error::{Error, Result};
-
-/// What a script works with.
-#[derive(Debug)]
-pub struct Context<'a> {
-    /// The whole scene. A script may add and remove objects, its own too.
-    pub scene: &'a mut Scene,
-    /// The object that the script is attached to.
-    pub id: ObjectId,
-    /// Seconds since the last update.
-    pub step: f32,
-    /// The keyboard and mouse.
-    pub input: &'a Input,
-}
 
 impl Context<'_> {
     /// The script's own object.
@@ -28,24 +16,10 @@ impl Context<'_> {
     }
 }
 
-/// Code that runs for an object in each [`Scene::update`]. A closure is one with only `update`.
-pub trait Script: Send + Sync + 'static {
-    /// Runs once, just before the first `update`.
-    fn start(&mut self, _context: &mut Context<'_>) {}
-
-    /// Runs in each update while the object is active.
-    fn update(&mut self, context: &mut Context<'_>);
-}
-
 impl<F: FnMut(&mut Context<'_>) + Send + Sync + 'static> Script for F {
     fn update(&mut self, context: &mut Context<'_>) {
         self(context);
     }
-}
-
-pub(super) struct Attached {
-    script: Box<dyn Script>,
-    has_started: bool,
 }
 
 impl fmt::Debug for Attached {

@@ -56,7 +56,7 @@ impl Sprite {
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-struct Corner {
+struct SpriteVertex {
     tint: Vec4,
     position: Vec3,
     uv: Vec2,
@@ -65,7 +65,7 @@ struct Corner {
 
 /// Consecutive sprites that can share a draw.
 #[derive(Clone, Debug)]
-struct Run {
+struct SpriteBatch {
     first: Sprite,
     quads: Range<usize>,
 }
@@ -74,10 +74,10 @@ struct Run {
 /// before are drawn together.
 #[derive(Clone, Debug, Default)]
 pub struct Sprites {
-    corners: Vec<Corner>,
+    corners: Vec<SpriteVertex>,
     /// Two triangles for each quad that there has ever been.
     indices: Vec<u32>,
-    runs: Vec<Run>,
+    runs: Vec<SpriteBatch>,
 }
 
 impl Sprites {
@@ -116,7 +116,7 @@ impl Sprites {
         let whole = vec2(sprite.texture.width() as f32, sprite.texture.height() as f32);
         self.corners.extend([Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|corner| {
             let (offset, uv) = ((corner - sprite.pivot) * size, (vec2(left, top) + corner * size) / whole);
-            Corner {
+            SpriteVertex {
                 tint: sprite.tint,
                 position: pivot + across * offset.x + down * offset.y,
                 uv,
@@ -126,13 +126,13 @@ impl Sprites {
         if self.indices.len() == quad * 6 {
             self.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| quad as u32 * 4 + corner));
         }
-        let joins = |Run { first, .. }: &Run| {
+        let joins = |SpriteBatch { first, .. }: &SpriteBatch| {
             Arc::ptr_eq(&first.texture, &sprite.texture)
                 && (first.layer, first.blend, first.sampler) == (sprite.layer, sprite.blend, sprite.sampler)
         };
         match self.runs.last_mut() {
             Some(run) if joins(run) => run.quads.end += 1,
-            _ => self.runs.push(Run { first: sprite.clone(), quads: quad..quad + 1 }),
+            _ => self.runs.push(SpriteBatch { first: sprite.clone(), quads: quad..quad + 1 }),
         }
     }
 
@@ -144,9 +144,9 @@ impl Sprites {
     }
 
     pub(super) fn draw_through<'a>(&'a self, pass: &mut Pass<'a>, to_clip: Mat4) -> Result<()> {
-        let mut runs: Vec<&Run> = self.runs.iter().collect();
+        let mut runs: Vec<&SpriteBatch> = self.runs.iter().collect();
         runs.sort_by_key(|run| run.first.layer);
-        for Run { first, quads } in runs {
+        for SpriteBatch { first, quads } in runs {
             let state = State::DEFAULT
                 .with_cull(CullMode::None)
                 .with_depth(Compare::Always, false)
@@ -164,7 +164,7 @@ impl Sprites {
 }
 
 struct Quads<'a> {
-    corners: &'a [Corner],
+    corners: &'a [SpriteVertex],
     to_clip: Mat4,
     sprite: &'a Sprite,
     is_tinted: bool,

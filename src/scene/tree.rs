@@ -8,14 +8,8 @@ use glam::DAffine3;
 use rayon::prelude::*;
 use slotmap::{SecondaryMap, SlotMap};
 
-use super::script::Attached;
-use super::{Object, Sprites, View};
+use super::{Input, Object, ObjectId, Sprites, View};
 use crate::error::{Error, Result};
-
-slotmap::new_key_type! {
-    /// A handle to an object. Once that is removed, the handle finds nothing, ever again.
-    pub struct ObjectId;
-}
 
 /// Fewer objects than this are not worth another thread's time.
 const OBJECTS_PER_TASK: usize = 512;
@@ -256,4 +250,31 @@ impl IndexMut<ObjectId> for Scene {
     fn index_mut(&mut self, id: ObjectId) -> &mut Object {
         self.get_mut(id).expect("the object was removed")
     }
+}
+
+/// What a script works with.
+#[derive(Debug)]
+pub struct Context<'a> {
+    /// The whole scene. A script may add and remove objects, its own too.
+    pub scene: &'a mut Scene,
+    /// The object that the script is attached to.
+    pub id: ObjectId,
+    /// Seconds since the last update.
+    pub step: f32,
+    /// The keyboard and mouse.
+    pub input: &'a Input,
+}
+
+/// Code that runs for an object in each [`Scene::update`]. A closure is one with only `update`.
+pub trait Script: Send + Sync + 'static {
+    /// Runs once, just before the first `update`.
+    fn start(&mut self, _context: &mut Context<'_>) {}
+
+    /// Runs in each update while the object is active.
+    fn update(&mut self, context: &mut Context<'_>);
+}
+
+pub(super) struct Attached {
+    pub script: Box<dyn Script>,
+    pub has_started: bool,
 }

@@ -16,7 +16,7 @@ impl<L: Arithmetic + Resources> Lanes for L {}
 
 /// Something that a shader does which the pipeline has to know about beforehand.
 #[derive(Clone, Copy, Debug)]
-pub enum Usage<'a> {
+pub enum Access<'a> {
     VertexStream(RawStream<'a>),
     InstanceStream(RawStream<'a>),
     Position,
@@ -67,7 +67,7 @@ pub trait Resources: Arithmetic {
 
     /// Tells the probe.
     #[inline(always)]
-    fn note(_: Usage<'_>) {}
+    fn note(_: Access<'_>) {}
 }
 
 /// Lanes that record operations.

@@ -1,4 +1,4 @@
-//! Texture reads that are made for a whole run of vectors at once.
+//! Texture reads that are made for a whole batch of vectors at once.
 //!
 //! One read is a long chain of dependent steps, and a shader can only wait for it. But where the
 //! coordinates are varyings just as they came, those of every vector are known beforehand. So such
@@ -7,9 +7,9 @@
 use std::cell::{Cell, RefCell};
 use std::slice::ChunksExact;
 
-use super::{PixelRun, Reflection};
-use crate::simd::{Cpu, F32, Isa, RUN, Row, four};
-use crate::texture::{Detail, Lookup, Sampler, TapList, Texture};
+use super::{PixelBatch, Reflection};
+use crate::simd::{Cpu, F32, Isa, PIXEL_BATCH, Row, four};
+use crate::texture::{LodMode, Lookup, Sampler, TapList, Texture};
 
 /// Reads after this many are made as they are met.
 pub(super) const MOST_READS: usize = 8;
@@ -28,7 +28,12 @@ pub(crate) struct EarlyRead {
 
 impl EarlyRead {
     pub(crate) fn lookup(&self) -> Lookup<'_> {
-        Lookup { texture: &self.texture, sampler: &self.sampler, detail: Detail::Implicit, compares: false }
+        Lookup {
+            texture: &self.texture,
+            sampler: &self.sampler,
+            lod_mode: LodMode::Implicit,
+            compares: false,
+        }
     }
 
     /// Each vector's varyings, from the coordinates on.
@@ -54,7 +59,7 @@ struct Cursor {
 // Lane values carry no context, so these cannot be arguments.
 thread_local! {
     static CURSOR: Cell<Cursor> = const { Cell::new(Cursor { early: 0, result: 0 }) };
-    static RESULTS: RefCell<[[Row; 4]; MOST_READS * RUN]> = const { RefCell::new([[Row::ZERO; 4]; _]) };
+    static RESULTS: RefCell<[[Row; 4]; MOST_READS * PIXEL_BATCH]> = const { RefCell::new([[Row::ZERO; 4]; _]) };
     static TAPS: RefCell<TapList> = RefCell::default();
 }
 
@@ -64,13 +69,13 @@ pub(super) struct Results {
 }
 
 impl Results {
-    pub(super) fn fetch(cpu: Cpu, shader: &Reflection, run: &PixelRun) -> Self {
+    pub(super) fn fetch(cpu: Cpu, shader: &Reflection, batch: &PixelBatch) -> Self {
         let (mut early, mut planned) = (0, None);
         for read in &shader.early_reads {
             early |= 1 << read.number;
             RESULTS.with_borrow_mut(|results| {
-                let colors = &mut results[usize::from(read.number) * RUN..][..run.count];
-                let arguments = read.arguments(&run.varyings, shader.varyings.words, run.count);
+                let colors = &mut results[usize::from(read.number) * PIXEL_BATCH..][..batch.count];
+                let arguments = read.arguments(&batch.varyings, shader.varyings.words, batch.count);
                 let same_arguments = planned.replace(read.word) == Some(read.word);
                 read_all(cpu, &read.lookup(), arguments, same_arguments, read.wants_alpha, colors);
             });
@@ -107,16 +112,28 @@ pub(super) fn read_all(
     });
 }
 
+/// As [`read_all`], for a read that [gives 8-bit texels](Lookup::gives_unorm8). They go in the first rows.
+pub(super) fn read_unorm8(
+    cpu: Cpu,
+    lookup: &Lookup<'_>,
+    arguments: ChunksExact<'_, Row>,
+    colors: &mut [[Row; 4]],
+) {
+    let mut texels = [Row::ZERO; PIXEL_BATCH];
+    lookup.run_verbatim(cpu, arguments, &mut texels[..colors.len()]);
+    colors.iter_mut().zip(texels).for_each(|(color, texel)| color[0] = texel);
+}
+
 /// The result of the next plain 2D read, if it is one that was made early.
 #[inline(always)]
 pub(super) fn next<S: Isa>() -> Option<[F32<S>; 4]> {
     let Cursor { early, result } = CURSOR.get();
-    CURSOR.set(Cursor { early: early >> 1, result: result.wrapping_add(RUN as u32) });
+    CURSOR.set(Cursor { early: early >> 1, result: result.wrapping_add(PIXEL_BATCH as u32) });
     if early & 1 == 0 {
         return None;
     }
     // Only so small a closure is sure to be inlined, and so to get the level's instructions.
-    let rows = RESULTS.with_borrow(|results| results[result as usize % (MOST_READS * RUN)]);
+    let rows = RESULTS.with_borrow(|results| results[result as usize % (MOST_READS * PIXEL_BATCH)]);
     Some(four!(|i| rows[i].float()))
 }
 

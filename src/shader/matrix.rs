@@ -6,7 +6,7 @@ use std::ops;
 
 use glam::{Mat3, Mat4};
 
-use super::backend::Usage;
+use super::backend::Access;
 use super::{Float, Float3, Float4, Lanes, Operand};
 
 trait Widened {
@@ -57,7 +57,7 @@ macro_rules! matrix {
             type Output = $column<L>;
             #[inline(always)]
             fn mul(self, vector: $column<L>) -> $column<L> {
-                L::note(Usage::Matrix(self.widened()));
+                L::note(Access::Matrix(self.widened()));
                 $type::splat(self) * vector
             }
         }

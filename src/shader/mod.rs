@@ -7,6 +7,7 @@
 mod backend;
 mod buffer;
 mod early;
+mod forward;
 mod logs;
 mod macros;
 mod math;
@@ -19,6 +20,7 @@ mod sampling;
 mod scalar;
 mod stage;
 mod stream;
+mod thread;
 #[cfg(feature = "gpu")]
 pub(crate) mod trace;
 mod value;
@@ -38,16 +40,13 @@ pub use stream::{Element, PackedColor, Source, Stream};
 pub use value::{Centroid, Flat, Interpolation, MAX_VARYINGS, NoPerspective, Reader, Value, Writer};
 pub use vector::{Float2, Float3, Float4, float2, float3, float4};
 
-pub(crate) use buffer::Leases;
+#[cfg(feature = "gpu")]
+pub(crate) use backend::{Kind, Op};
 pub(crate) use logs::Listener;
 pub(crate) use plain::shown;
-pub(crate) use probe::{Layout, Purpose, Reflection};
-pub(crate) use program::{Borrowed, PixelRun, Program, VertexIds};
-#[cfg(feature = "gpu")]
-pub(crate) use {
-    backend::{Kind, Op},
-    buffer::registry,
-};
+pub(crate) use probe::{Layout, ProbeMode, Reflection};
+pub(crate) use program::{Borrowed, PixelBatch, Program, VertexIds};
+pub(crate) use thread::ThreadSettings;
 
 /// A vertex and a pixel function. The value's fields are its constants, buffers and textures.
 ///

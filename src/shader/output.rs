@@ -6,7 +6,7 @@ use super::{Float, Float4, Int, Lanes, float4};
 pub const MAX_TARGETS: usize = 4;
 
 /// Receives a pixel function's colours.
-pub trait Target<L: Lanes> {
+pub trait ColorSink<L: Lanes> {
     fn set(&mut self, index: usize, color: Float4<L>, is_integer: bool);
 }
 
@@ -14,26 +14,26 @@ pub trait Target<L: Lanes> {
 /// `R32Uint` target.
 pub trait Color<L: Lanes> {
     #[doc(hidden)]
-    fn emit_at(self, index: usize, target: &mut impl Target<L>);
+    fn emit_at(self, index: usize, target: &mut impl ColorSink<L>);
 }
 
 impl<L: Lanes> Color<L> for Float4<L> {
     #[inline(always)]
-    fn emit_at(self, index: usize, target: &mut impl Target<L>) {
+    fn emit_at(self, index: usize, target: &mut impl ColorSink<L>) {
         target.set(index, self, false);
     }
 }
 
 impl<L: Lanes> Color<L> for Float<L> {
     #[inline(always)]
-    fn emit_at(self, index: usize, target: &mut impl Target<L>) {
+    fn emit_at(self, index: usize, target: &mut impl ColorSink<L>) {
         target.set(index, float4(self, 0.0, 0.0, 1.0), false);
     }
 }
 
 impl<L: Lanes> Color<L> for Int<L> {
     #[inline(always)]
-    fn emit_at(self, index: usize, target: &mut impl Target<L>) {
+    fn emit_at(self, index: usize, target: &mut impl ColorSink<L>) {
         target.set(index, float4(Float::from_bits(self), 0.0, 0.0, 1.0), true);
     }
 }
@@ -45,14 +45,14 @@ impl<L: Lanes> Color<L> for Int<L> {
 )]
 pub trait Output<L: Lanes> {
     #[doc(hidden)]
-    fn emit(self, target: &mut impl Target<L>);
+    fn emit(self, target: &mut impl ColorSink<L>);
 }
 
 macro_rules! single_outputs {
     ($($type:ident),*) => {$(
         impl<L: Lanes> Output<L> for $type<L> {
             #[inline(always)]
-            fn emit(self, target: &mut impl Target<L>) {
+            fn emit(self, target: &mut impl ColorSink<L>) {
                 self.emit_at(0, target);
             }
         }
@@ -64,7 +64,7 @@ macro_rules! tuple_outputs {
     ($(($($type:ident $index:tt),*))*) => {$(
         impl<L: Lanes, $($type: Color<L>),*> Output<L> for ($($type,)*) {
             #[inline(always)]
-            fn emit(self, _target: &mut impl Target<L>) {
+            fn emit(self, _target: &mut impl ColorSink<L>) {
                 $(self.$index.emit_at($index, _target);)*
             }
         }

@@ -3,8 +3,8 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use super::logs::{Listener, Logged};
-use super::output::Target;
-use super::probe::{Purpose, Reflection};
+use super::output::ColorSink;
+use super::probe::{ProbeMode, Reflection};
 use super::wide::Wide;
 use super::{Bool, Float, Float2, Float3, Float4, Int, Output, Pixel, Shader, Vertex};
 use crate::error::{Error, Result};
@@ -60,7 +60,7 @@ pub struct Shaded {
 pub trait Call: Shader + Sized {
     /// The position and varyings of one vertex of one instance.
     fn call_vertex(&self, id: u32, instance: u32) -> Result<(Vec4, Self::Varyings<Plain>)> {
-        let shader = Reflection::of(self, Purpose::Processor)?;
+        let shader = Reflection::of(self, ProbeMode::Processor)?;
         for (what, at, count) in
             [("vertex", id, shader.vertex_count), ("instance", instance, shader.instance_count)]
         {
@@ -75,7 +75,7 @@ pub trait Call: Shader + Sized {
 
     /// What becomes of one front-facing pixel, given its [position](Pixel::position).
     fn call_pixel(&self, position: Vec4, varyings: Self::Varyings<Plain>) -> Result<Shaded> {
-        let (shader, _listener) = (Reflection::of(self, Purpose::Processor)?, Listener::new());
+        let (shader, _listener) = (Reflection::of(self, ProbeMode::Processor)?, Listener::new());
         let (pixel, mut shaded) =
             (Pixel::new(Float4::splat(position), Bool::splat(true), Bool::splat(true)), Shaded::default());
         self.pixel::<Plain>(&pixel, varyings).emit(&mut shaded);
@@ -87,7 +87,7 @@ pub trait Call: Shader + Sized {
 
 impl<T: Shader> Call for T {}
 
-impl Target<Plain> for Shaded {
+impl ColorSink<Plain> for Shaded {
     fn set(&mut self, _: usize, color: Float4<Plain>, is_integer: bool) {
         self.colors.push(shown(color.get(), is_integer));
     }

@@ -8,17 +8,17 @@ use std::cell::{Cell, RefCell};
 use glam::Mat4;
 
 use self::Origin::Other;
-use super::backend::{Kind, Op, Resources, Symbolic, Usage};
+use super::backend::{Access, Kind, Op, Resources, Symbolic};
 use super::early::{EarlyRead, MOST_READS};
-use super::output::Target;
+use super::output::ColorSink;
 use super::stream::RawStream;
 use super::{
-    Bool, Float, Float4, Int, Interpolation, MAX_VARYINGS, Output, Pixel, Reader, Shader, Value, Vertex,
-    Writer,
+    Bool, Float, Float4, Int, Interpolation, MAX_TARGETS, MAX_VARYINGS, Output, Pixel, Reader, Shader, Value,
+    Vertex, Writer,
 };
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ShaderError, Usage};
 use crate::simd::four;
-use crate::texture::{Detail, Dimension, Format, Lookup, Texture};
+use crate::texture::{Dimension, Format, LodMode, Lookup, Texture};
 
 /// What the pipeline needs to know about a shader.
 #[derive(Clone, Debug, Default)]
@@ -40,11 +40,11 @@ pub(crate) struct Reflection {
     pub cost: u32,
     /// The vertex function's.
     pub vertex_cost: u32,
-    /// The host's matrices that the vertex function applies. Only a replay has them.
+    /// The host's matrices that the vertex function applies. Only [`ProbeMode::Reference`] notes them.
     pub matrices: Vec<Mat4>,
     pub(super) early_reads: Vec<EarlyRead>,
-    /// Whether the only colour is the only early read, as it came or with an alpha of 1.
-    returns_read: bool,
+    /// Where each channel of each output comes from, if the pixel function computes nothing.
+    pub(super) forwarded: Option<Vec<[Origin; 4]>>,
 }
 
 /// The words that a shader's varyings take. Each mask has a bit for each word.
@@ -78,20 +78,20 @@ impl Writer<Probe> for Layout {
 
 /// What a shader is about to be used for.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Purpose {
-    /// Its textures are brought home.
+pub(crate) enum ProbeMode {
+    /// Its textures are downloaded.
     #[default]
     Processor,
     Gpu,
-    /// As `Processor`, with no shortcuts, and noting its matrices.
-    Replay,
+    /// As `Processor`, with no fast paths, and noting its matrices.
+    Reference,
 }
 
 #[derive(Default)]
 struct Notes {
     reflection: Reflection,
     fault: Option<Error>,
-    purpose: Purpose,
+    mode: ProbeMode,
     is_past_vertex: bool,
     /// How many `when!`s and `repeat!`s enclose the code that runs.
     nesting: i32,
@@ -121,8 +121,9 @@ fn spend(cost: u32) {
 pub(crate) struct Probe;
 
 /// What a value is, if it is something just as it came.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Origin {
+    #[default]
     Other,
     One,
     Varying(u8),
@@ -210,27 +211,27 @@ impl Resources for Probe {
         goes_on: impl Fn(T) -> Bool<Self>,
         body: impl Fn(T, Bool<Self>) -> T,
     ) -> T {
-        Self::note(Usage::Conditional(true));
+        Self::note(Access::Conditional(true));
         let running = goes_on(state);
-        Self::note(Usage::Conditional(false));
+        Self::note(Access::Conditional(false));
         body(state, running)
     }
 
-    fn note(usage: Usage<'_>) {
+    fn note(access: Access<'_>) {
         NOTES.with_borrow_mut(|notes| {
-            if let Usage::Sample(Lookup { texture, .. }, _) | Usage::Load(texture, _) = usage
-                && notes.purpose != Purpose::Gpu
-                && let Err(fault) = texture.bring_home()
+            if let Access::Sample(Lookup { texture, .. }, _) | Access::Load(texture, _) = access
+                && notes.mode != ProbeMode::Gpu
+                && let Err(fault) = texture.download()
             {
                 notes.fault.get_or_insert(fault);
             }
-            if let Usage::Matrix(matrix) = usage {
-                if notes.purpose == Purpose::Replay && !notes.is_past_vertex {
+            if let Access::Matrix(matrix) = access {
+                if notes.mode == ProbeMode::Reference && !notes.is_past_vertex {
                     notes.reflection.matrices.push(matrix);
                 }
-            } else if let Usage::Conditional(starts) = usage {
+            } else if let Access::Conditional(starts) = access {
                 notes.nesting += if starts { 1 } else { -1 };
-            } else if let Err(fault) = notes.reflection.record(usage) {
+            } else if let Err(fault) = notes.reflection.record(access) {
                 notes.fault.get_or_insert(fault);
             }
         });
@@ -252,20 +253,14 @@ impl Notes {
 }
 
 impl Reflection {
-    /// The read that is the pixel function's whole result, if one is.
-    pub(crate) fn returned_read(&self) -> Option<&EarlyRead> {
-        self.early_reads.first().filter(|_| self.returns_read)
-    }
-
-    /// The same, if its alpha is returned too and it [is verbatim](Lookup::is_verbatim).
-    pub(crate) fn returned_texel(&self) -> Option<&EarlyRead> {
-        self.returned_read().filter(|read| read.wants_alpha && read.lookup().is_verbatim())
+    pub(crate) fn runs_pixel_function(&self) -> bool {
+        self.forwarded.is_none()
     }
 
     /// Runs a shader on the probe.
-    pub(crate) fn of<T: Shader>(shader: &T, purpose: Purpose) -> Result<Self> {
+    pub(crate) fn of<T: Shader>(shader: &T, mode: ProbeMode) -> Result<Self> {
         // A shader that panicked may have left notes behind.
-        NOTES.set(Notes { purpose, ..Notes::default() });
+        NOTES.set(Notes { mode, ..Notes::default() });
         COST.set(0);
         ALPHAS.set(0);
         let (_, varyings) = shader.vertex::<Probe>(&Vertex::new(Int(Other), Int(Other), Bool(Other)));
@@ -286,31 +281,26 @@ impl Reflection {
     }
 
     fn conclude(varyings: Layout, outputs: Outputs, vertex_derivatives: bool) -> Result<Self> {
-        let Notes { mut reflection, fault, purpose, .. } = NOTES.take();
+        let Notes { mut reflection, fault, mode, .. } = NOTES.take();
         if let Some(fault) = fault {
             return Err(fault);
         }
         if vertex_derivatives {
-            return Err(Error::Shader(
-                "needs derivatives in its vertex function, which has none: use `sample_level` there".into(),
-            ));
+            return Err(ShaderError::VertexDerivatives.into());
         }
         let size = varyings.words.max(varyings.options);
         if size > MAX_VARYINGS {
-            return Err(Error::Shader(format!(
-                "has {size} varying components, but the limit is {MAX_VARYINGS}"
-            )));
+            return Err(ShaderError::TooManyVaryings { found: size, most: MAX_VARYINGS }.into());
         }
         for read in &mut reflection.early_reads {
             read.wants_alpha = ALPHAS.get() >> read.number & 1 == 1;
         }
-        if let ([read], Some(color), 1) = (&reflection.early_reads[..], outputs.last, outputs.count) {
-            let mut texel = four!(|channel| Origin::Texel(read.number, channel as u8));
-            texel[3] = if read.wants_alpha { texel[3] } else { Origin::One };
-            reflection.returns_read = color == texel
-                && purpose != Purpose::Replay
-                && !reflection.discards
-                && !reflection.writes_depth;
+        let colors = &outputs.colors[..outputs.count];
+        if mode == ProbeMode::Reference {
+            reflection.early_reads.clear();
+        } else if !(reflection.discards || reflection.writes_depth || colors.as_flattened().contains(&Other))
+        {
+            reflection.forwarded = Some(colors.to_vec());
         }
         Ok(Self {
             varyings,
@@ -321,27 +311,26 @@ impl Reflection {
         })
     }
 
-    fn record(&mut self, usage: Usage<'_>) -> Result<()> {
+    fn record(&mut self, access: Access<'_>) -> Result<()> {
         let shortest =
             |known: Option<usize>, stream: RawStream<'_>| Some(stream.len.min(known.unwrap_or(usize::MAX)));
-        match usage {
-            Usage::VertexStream(stream) => self.vertex_count = shortest(self.vertex_count, stream),
-            Usage::InstanceStream(stream) => self.instance_count = shortest(self.instance_count, stream),
-            Usage::Conditional(_) | Usage::Matrix(_) => {}
-            Usage::Position => self.reads_position = true,
-            Usage::Discard => self.discards = true,
-            Usage::DepthOutput => self.writes_depth = true,
-            Usage::Sample(lookup, coordinates) => {
+        match access {
+            Access::VertexStream(stream) => self.vertex_count = shortest(self.vertex_count, stream),
+            Access::InstanceStream(stream) => self.instance_count = shortest(self.instance_count, stream),
+            Access::Conditional(_) | Access::Matrix(_) => {}
+            Access::Position => self.reads_position = true,
+            Access::Discard => self.discards = true,
+            Access::DepthOutput => self.writes_depth = true,
+            Access::Sample(lookup, coordinates) => {
                 spend(SAMPLE_COST);
-                let is_implicit = matches!(lookup.detail, Detail::Implicit | Detail::Bias);
-                self.takes_derivatives |= is_implicit && lookup.sampler.needs_detail(lookup.texture);
+                let is_implicit = matches!(lookup.lod_mode, LodMode::Implicit | LodMode::Bias);
+                self.takes_derivatives |= is_implicit && lookup.sampler.needs_lod(lookup.texture);
                 check_sample(lookup, coordinates)?;
             }
-            Usage::Load(texture, as_integer) => {
+            Access::Load(texture, as_integer) => {
                 let format = texture.format();
                 if as_integer != (format == Format::R32Uint) {
-                    let role =
-                        if as_integer { "read with `load_int`" } else { "read with `load`: use `load_int`" };
+                    let role = if as_integer { Usage::IntegerRead } else { Usage::FloatRead };
                     return Err(Error::Format { format, role });
                 }
             }
@@ -354,16 +343,16 @@ fn check_sample(lookup: Lookup<'_>, coordinates: usize) -> Result<()> {
     let (format, shape) = (lookup.texture.format(), lookup.texture.shape());
     if (shape.dimension == Dimension::Flat) != (coordinates == 2) {
         let dimension = shape.dimension;
-        return Err(Error::Shader(format!("samples a {dimension:?} texture with {coordinates} coordinates")));
+        return Err(ShaderError::Coordinates { dimension, count: coordinates }.into());
     }
     if shape.samples > 1 {
-        return Err(Error::Multisampled("be filtered: use `load`"));
+        return Err(Error::Multisampled(Usage::Filtering));
     }
     if format == Format::R32Uint {
-        return Err(Error::Format { format, role: "filtered: use `load_int`" });
+        return Err(Error::Format { format, role: Usage::Filtering });
     }
     if lookup.compares && !format.is_depth() {
-        return Err(Error::Format { format, role: "compared with: use a depth format" });
+        return Err(Error::Format { format, role: Usage::Comparison });
     }
     lookup.sampler.check()
 }
@@ -372,13 +361,14 @@ fn check_sample(lookup: Lookup<'_>, coordinates: usize) -> Result<()> {
 struct Outputs {
     count: usize,
     integers: u8,
-    last: Option<[Origin; 4]>,
+    colors: [[Origin; 4]; MAX_TARGETS],
 }
 
-impl Target<Probe> for Outputs {
+impl ColorSink<Probe> for Outputs {
     #[inline]
     fn set(&mut self, index: usize, color: Float4<Probe>, is_integer: bool) {
-        consume(self.last.insert(color.to_array().map(|channel| channel.0)));
+        self.colors[index] = color.to_array().map(|channel| channel.0);
+        consume(&self.colors[index]);
         self.count = index + 1;
         self.integers |= u8::from(is_integer) << index;
     }

@@ -1,15 +1,15 @@
 //! A shader behind `dyn`, run on batches: the only code that is generic over the shader.
 
-use super::early::{Results, read_all};
-use super::output::Target;
-use super::probe::{Purpose, Reflection};
+use super::early::Results;
+use super::output::ColorSink;
+use super::probe::{ProbeMode, Reflection};
 use super::wide::Wide;
 use super::{
     Bool, Float, Float4, Int, Interpolation, MAX_TARGETS, MAX_VARYINGS, Output, Pixel, Reader, Shader, Value,
     Vertex, Writer,
 };
 use crate::error::Result;
-use crate::simd::{Cpu, F32, Isa, Mask, RUN, Row, dispatch, four};
+use crate::simd::{Cpu, Isa, Mask, PIXEL_BATCH, Row, dispatch, four};
 
 /// Sixteen vertices to shade. Spare lanes repeat a real vertex.
 #[derive(Clone, Copy, Default)]
@@ -20,40 +20,30 @@ pub(crate) struct VertexIds {
 
 /// Vectors of pixels on their way through the pixel function.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
-pub(crate) struct PixelRun {
+pub(crate) struct PixelBatch {
     /// Each vector's in turn, with no gaps.
-    pub varyings: [Row; (RUN + 1) * MAX_VARYINGS],
-    pub positions: [[Row; 4]; RUN],
-    pub colors: [[[Row; 4]; RUN]; MAX_TARGETS],
-    pub depths: [Row; RUN],
+    pub varyings: [Row; (PIXEL_BATCH + 1) * MAX_VARYINGS],
+    pub positions: [[Row; 4]; PIXEL_BATCH],
+    pub colors: [[[Row; 4]; PIXEL_BATCH]; MAX_TARGETS],
+    pub depths: [Row; PIXEL_BATCH],
     /// The lanes that hold a pixel, or a neighbour needed for derivatives.
-    pub active: [u16; RUN],
-    pub front_facing: [u16; RUN],
-    pub discarded: [u16; RUN],
+    pub active: [u16; PIXEL_BATCH],
+    pub front_facing: [u16; PIXEL_BATCH],
+    pub discarded: [u16; PIXEL_BATCH],
     pub count: usize,
+    /// Whether the one output is four 8-bit UNORM channels in each word of its first row, rather than floats.
+    pub is_unorm8: bool,
 }
 
-impl PixelRun {
-    /// Runs the pixel function or, if that would only hand on a texture read, just the read.
-    pub(crate) fn shade(&mut self, cpu: Cpu, program: &dyn Program, shader: &Reflection) {
-        let Some(read) = shader.returned_read() else { return program.pixels(cpu, shader, self) };
-        let (arguments, colors) = (
-            read.arguments(&self.varyings, shader.varyings.words, self.count),
-            &mut self.colors[0][..self.count],
-        );
-        read_all(cpu, &read.lookup(), arguments, false, read.wants_alpha, colors);
-        if !read.wants_alpha {
-            dispatch!(cpu, S => for color in colors {
-                color[3] = F32::<S>::splat(1.0).row();
-            });
-        }
-        self.discarded = [0; RUN];
+impl Default for PixelBatch {
+    fn default() -> Self {
+        bytemuck::Zeroable::zeroed()
     }
 }
 
 /// A shader's functions on batches.
 pub(crate) trait Program: Sync {
-    fn reflect(&self, purpose: Purpose) -> Result<Reflection>;
+    fn reflect(&self, mode: ProbeMode) -> Result<Reflection>;
 
     /// Writes each batch's clip position.
     fn positions(&self, cpu: Cpu, ids: &[VertexIds], positions: &mut [[Row; 4]]);
@@ -62,7 +52,7 @@ pub(crate) trait Program: Sync {
     fn vertices(&self, cpu: Cpu, ids: &[VertexIds], rows: &mut [Row], stride: usize);
 
     /// Fills in each vector's colours, depth and discarded lanes.
-    fn pixels(&self, cpu: Cpu, shader: &Reflection, run: &mut PixelRun);
+    fn pixels(&self, cpu: Cpu, shader: &Reflection, batch: &mut PixelBatch);
 
     /// Runs both functions on the lanes that trace.
     #[cfg(feature = "gpu")]
@@ -73,8 +63,8 @@ pub(crate) trait Program: Sync {
 pub(crate) struct Borrowed<'a>(pub &'a dyn Program);
 
 impl Program for Borrowed<'_> {
-    fn reflect(&self, purpose: Purpose) -> Result<Reflection> {
-        self.0.reflect(purpose)
+    fn reflect(&self, mode: ProbeMode) -> Result<Reflection> {
+        self.0.reflect(mode)
     }
 
     fn positions(&self, cpu: Cpu, ids: &[VertexIds], positions: &mut [[Row; 4]]) {
@@ -85,8 +75,8 @@ impl Program for Borrowed<'_> {
         self.0.vertices(cpu, ids, rows, stride);
     }
 
-    fn pixels(&self, cpu: Cpu, shader: &Reflection, run: &mut PixelRun) {
-        self.0.pixels(cpu, shader, run);
+    fn pixels(&self, cpu: Cpu, shader: &Reflection, batch: &mut PixelBatch) {
+        self.0.pixels(cpu, shader, batch);
     }
 
     #[cfg(feature = "gpu")]
@@ -96,8 +86,8 @@ impl Program for Borrowed<'_> {
 }
 
 impl<T: Shader> Program for T {
-    fn reflect(&self, purpose: Purpose) -> Result<Reflection> {
-        Reflection::of(self, purpose)
+    fn reflect(&self, mode: ProbeMode) -> Result<Reflection> {
+        Reflection::of(self, mode)
     }
 
     #[cfg(feature = "gpu")]
@@ -120,24 +110,24 @@ impl<T: Shader> Program for T {
         });
     }
 
-    fn pixels(&self, cpu: Cpu, shader: &Reflection, run: &mut PixelRun) {
-        let results = Results::fetch(cpu, shader, run);
+    fn pixels(&self, cpu: Cpu, shader: &Reflection, batch: &mut PixelBatch) {
+        let results = Results::fetch(cpu, shader, batch);
         let (words, present) = (shader.varyings.words.min(MAX_VARYINGS), shader.varyings.present);
-        dispatch!(cpu, S => for index in 0..run.count.min(RUN) {
+        dispatch!(cpu, S => for index in 0..batch.count.min(PIXEL_BATCH) {
             results.start_vector(index);
-            let rows = run.varyings[index * words..].first_chunk().expect("there is room after the last");
+            let rows = batch.varyings[index * words..].first_chunk().expect("there is room after the last");
             let varyings = Value::read(&mut RowReader { rows, next: 0, present });
             let pixel = Pixel::<Wide<S>>::new(
-                Float4::from(four!(|i| Float(run.positions[index][i].float()))),
-                Bool(Mask::from_bits(run.front_facing[index])),
-                Bool(Mask::from_bits(run.active[index])),
+                Float4::from(four!(|i| Float(batch.positions[index][i].float()))),
+                Bool(Mask::from_bits(batch.front_facing[index])),
+                Bool(Mask::from_bits(batch.active[index])),
             );
-            self.pixel(&pixel, varyings).emit(&mut ColorWriter { colors: &mut run.colors, index });
+            self.pixel(&pixel, varyings).emit(&mut ColorWriter { colors: &mut batch.colors, index });
             let (discarded, depth) = pixel.effects();
-            run.discarded[index] = discarded.0.bits();
+            batch.discarded[index] = discarded.0.bits();
             if shader.writes_depth {
                 // A `set_depth` in a `when!` that was skipped leaves the pixel's own depth.
-                run.depths[index] = if let Some(depth) = depth { depth.0.row() } else { run.positions[index][2] };
+                batch.depths[index] = if let Some(depth) = depth { depth.0.row() } else { batch.positions[index][2] };
             }
         });
     }
@@ -154,11 +144,11 @@ fn rows_of<S: Isa>(vector: Float4<Wide<S>>) -> [Row; 4] {
 }
 
 struct ColorWriter<'a> {
-    colors: &'a mut [[[Row; 4]; RUN]; MAX_TARGETS],
+    colors: &'a mut [[[Row; 4]; PIXEL_BATCH]; MAX_TARGETS],
     index: usize,
 }
 
-impl<S: Isa> Target<Wide<S>> for ColorWriter<'_> {
+impl<S: Isa> ColorSink<Wide<S>> for ColorWriter<'_> {
     #[inline(always)]
     fn set(&mut self, target: usize, color: Float4<Wide<S>>, _: bool) {
         self.colors[target][self.index] = rows_of(color);

@@ -1,9 +1,9 @@
 //! The texture instructions of a shader.
 
-use super::backend::Usage;
+use super::backend::Access;
 use super::{Float, Float2, Float3, Float4, Int, Lanes, Operand, Value};
 use crate::simd::four;
-use crate::texture::{Detail, Lookup, Sampler, Texture};
+use crate::texture::{LodMode, Lookup, Sampler, Texture};
 
 /// Where to sample: a [`Float2`] in a flat texture, a [`Float3`] in an array, volume or cube.
 pub trait Coordinates<L: Lanes>: Value<L> {
@@ -22,7 +22,7 @@ fn sample<L: Lanes, const N: usize>(
     coordinates: usize,
     arguments: [L::F; N],
 ) -> Float4<L> {
-    L::note(Usage::Sample(lookup, coordinates));
+    L::note(Access::Sample(lookup, coordinates));
     let color = L::sample(lookup, arguments);
     Float4::from(four!(|i| Float(color[i])))
 }
@@ -34,7 +34,7 @@ macro_rules! coordinates {
             fn look_up(self, lookup: Lookup<'_>, more: Option<[Float<L>; 2]>) -> Float4<L> {
                 match more {
                     None => sample(lookup, $count, [$(self.$field.0),*]),
-                    Some([detail, reference]) => sample(lookup, $count, [$(self.$field.0,)* detail.0, reference.0]),
+                    Some([lod_mode, reference]) => sample(lookup, $count, [$(self.$field.0,)* lod_mode.0, reference.0]),
                 }
             }
 
@@ -51,14 +51,14 @@ coordinates!(Float3, 3: x, y, z);
 /// Reading in shaders.
 impl Texture {
     #[inline(always)]
-    fn lookup<'a>(&'a self, sampler: &'a Sampler, detail: Detail) -> Lookup<'a> {
-        Lookup { texture: self, sampler, detail, compares: false }
+    fn lookup<'a>(&'a self, sampler: &'a Sampler, lod_mode: LodMode) -> Lookup<'a> {
+        Lookup { texture: self, sampler, lod_mode, compares: false }
     }
 
     /// HLSL's `Sample`: the filtered colour, from the mip levels that suit the pixel.
     #[inline(always)]
     pub fn sample<L: Lanes>(&self, sampler: &Sampler, at: impl Coordinates<L>) -> Float4<L> {
-        at.look_up(self.lookup(sampler, Detail::Implicit), None)
+        at.look_up(self.lookup(sampler, LodMode::Implicit), None)
     }
 
     /// HLSL's `SampleBias`: as [`Self::sample`], `bias` levels coarser.
@@ -69,7 +69,7 @@ impl Texture {
         at: impl Coordinates<L>,
         bias: impl Operand<Float<L>>,
     ) -> Float4<L> {
-        at.look_up(self.lookup(sampler, Detail::Bias), Some([bias.lanes(); 2]))
+        at.look_up(self.lookup(sampler, LodMode::Bias), Some([bias.lanes(); 2]))
     }
 
     /// HLSL's `SampleLevel`. It needs no derivatives, so vertex functions can use it.
@@ -80,7 +80,7 @@ impl Texture {
         at: impl Coordinates<L>,
         level: impl Operand<Float<L>>,
     ) -> Float4<L> {
-        at.look_up(self.lookup(sampler, Detail::Level), Some([level.lanes(); 2]))
+        at.look_up(self.lookup(sampler, LodMode::Level), Some([level.lanes(); 2]))
     }
 
     /// HLSL's `SampleGrad`, given the coordinates' change to the next pixel across and down.
@@ -92,7 +92,7 @@ impl Texture {
         across: C,
         down: C,
     ) -> Float4<L> {
-        at.look_up_with_gradients(self.lookup(sampler, Detail::Gradient), across, down)
+        at.look_up_with_gradients(self.lookup(sampler, LodMode::Gradient), across, down)
     }
 
     /// HLSL's `SampleCmp` on a depth texture: the filtered share of texels for which
@@ -105,7 +105,7 @@ impl Texture {
         reference: impl Operand<Float<L>>,
     ) -> Float<L> {
         // Depth textures have one level.
-        let lookup = Lookup { compares: true, ..self.lookup(sampler, Detail::Level) };
+        let lookup = Lookup { compares: true, ..self.lookup(sampler, LodMode::Level) };
         at.look_up(lookup, Some([Float::splat(0.0), reference.lanes()])).x
     }
 
@@ -119,7 +119,7 @@ impl Texture {
         layer: impl Operand<Int<L>>,
         level: impl Operand<Int<L>>,
     ) -> Float4<L> {
-        L::note(Usage::Load(self, false));
+        L::note(Access::Load(self, false));
         let color = L::load(self, [x.0, y.0, layer.lanes().0, level.lanes().0]);
         Float4::from(four!(|i| Float(color[i])))
     }
@@ -133,7 +133,7 @@ impl Texture {
         layer: impl Operand<Int<L>>,
         level: impl Operand<Int<L>>,
     ) -> Int<L> {
-        L::note(Usage::Load(self, true));
+        L::note(Access::Load(self, true));
         Int(L::to_bits(L::load(self, [x.0, y.0, layer.lanes().0, level.lanes().0])[0]))
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Deref;
 
-use super::backend::Usage;
+use super::backend::Access;
 use super::{Bool, Element, Float, Float4, Int, Interpolation, Lanes, Operand, Source, Value, Writer};
 
 /// The control flow of a running shader. [`Vertex`] and [`Pixel`] both dereference to it, so a
@@ -24,9 +24,9 @@ impl<L: Lanes> Stage<L> {
     #[inline(always)]
     fn narrowed<T>(&self, mask: Bool<L>, body: impl FnOnce() -> T) -> T {
         let outer = self.active.replace(self.active.get() & mask);
-        L::note(Usage::Conditional(true));
+        L::note(Access::Conditional(true));
         let result = body();
-        L::note(Usage::Conditional(false));
+        L::note(Access::Conditional(false));
         self.active.set(outer);
         result
     }
@@ -89,14 +89,14 @@ impl<L: Lanes> Vertex<L> {
     /// This vertex's item. A draw that would read past the end is refused.
     #[inline(always)]
     pub fn read<T: Element>(&self, source: impl Source<Item = T>) -> T::Lanes<L> {
-        L::note(Usage::VertexStream(source.stream().raw));
+        L::note(Access::VertexStream(source.stream().raw));
         source.stream().read(self.id)
     }
 
     /// This instance's item. A draw that would read past the end is refused.
     #[inline(always)]
     pub fn read_instance<T: Element>(&self, source: impl Source<Item = T>) -> T::Lanes<L> {
-        L::note(Usage::InstanceStream(source.stream().raw));
+        L::note(Access::InstanceStream(source.stream().raw));
         source.stream().read(self.instance)
     }
 }
@@ -123,7 +123,7 @@ impl<L: Lanes> Pixel<L> {
     /// `SV_Position`: the pixel's centre from the top left, its depth, and clip-space w.
     #[inline(always)]
     pub fn position(&self) -> Float4<L> {
-        L::note(Usage::Position);
+        L::note(Access::Position);
         self.position
     }
 
@@ -136,7 +136,7 @@ impl<L: Lanes> Pixel<L> {
     /// Drops the pixel where `condition` holds. It runs on, so its neighbours' derivatives hold.
     #[inline(always)]
     pub fn discard_if(&self, condition: impl Operand<Bool<L>>) {
-        L::note(Usage::Discard);
+        L::note(Access::Discard);
         let mask = self.stage.active.get() & condition;
         L::discard(mask.0);
         self.stage.discarded.set(self.stage.discarded.get() | mask);
@@ -154,7 +154,7 @@ impl<L: Lanes> Pixel<L> {
     /// `SV_Depth`: replaces the depth of every sample of the pixel.
     #[inline(always)]
     pub fn set_depth(&self, depth: impl Operand<Float<L>>) {
-        L::note(Usage::DepthOutput);
+        L::note(Access::DepthOutput);
         let before = self.stage.depth.get().unwrap_or(self.position().z);
         let (mask, depth): (_, Float<L>) = (self.stage.active.get(), depth.lanes());
         L::set_depth(mask.0, depth.0);

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::backend::Resources;
 use super::stream::RawStream;
-use super::{Bool, Value, early, logs};
+use super::{Bool, Value, early, logs, thread};
 use crate::simd::{F32, I32, Isa, LANES, Mask, Row, four, gather, gather_pairs, gather_slots, prefetch};
 use crate::texture::{Lookup, Texture};
 
@@ -59,7 +59,7 @@ impl<S: Isa> Resources for Wide<S> {
     #[inline(always)]
     fn sample<const N: usize>(lookup: Lookup<'_>, arguments: [F32<S>; N]) -> [F32<S>; 4] {
         // Taken apart, so that it is only put in memory if the call below is made.
-        let Lookup { texture, sampler, detail, compares } = lookup;
+        let Lookup { texture, sampler, lod_mode, compares } = lookup;
         if N == 2
             && let Some(color) = early::next()
         {
@@ -69,7 +69,7 @@ impl<S: Isa> Resources for Wide<S> {
         for (row, argument) in rows.iter_mut().zip(&arguments) {
             *row = argument.row();
         }
-        early::read_now(S::CPU, &Lookup { texture, sampler, detail, compares }, &rows, &mut color);
+        early::read_now(S::CPU, &Lookup { texture, sampler, lod_mode, compares }, &rows, &mut color);
         four!(|i| color[i].float())
     }
 
@@ -100,7 +100,7 @@ impl<S: Isa> Resources for Wide<S> {
     ) -> T {
         loop {
             let running = goes_on(state);
-            if !running.0.any() {
+            if !running.0.any() || thread::is_cancelled() {
                 return state;
             }
             state = body(state, running);

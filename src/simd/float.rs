@@ -4,7 +4,8 @@ use std::marker::PhantomData;
 
 use fearless_simd::{f32x16, prelude::*};
 
-use super::{I32, Isa, Mask, Row, Spread, binary_methods, leaf, operators, registers, unary_methods};
+use super::level::token;
+use super::{Broadcast, I32, Isa, Mask, Row, binary_methods, leaf, operators, registers, unary_methods};
 
 /// Sixteen `f32` lanes.
 #[derive(Clone, Copy)]
@@ -14,9 +15,9 @@ registers!(F32: f32x16);
 operators!(F32: Add add AddAssign add_assign, Sub sub SubAssign sub_assign,
     Mul mul MulAssign mul_assign, Div div DivAssign div_assign);
 
-impl<S: Isa> Spread<F32<S>> for f32 {
+impl<S: Isa> Broadcast<F32<S>> for f32 {
     #[inline(always)]
-    fn spread(self) -> F32<S> {
+    fn broadcast(self) -> F32<S> {
         F32::splat(self)
     }
 }
@@ -33,7 +34,7 @@ impl<S: Isa> F32<S> {
     /// `value` in every lane.
     #[inline(always)]
     pub fn splat(value: f32) -> Self {
-        leaf!(Self::of(f32x16::splat(S::token_unchecked(), value)))
+        leaf!(Self::of(f32x16::splat(token::<S>(), value)))
     }
 
     binary_methods! {
@@ -77,7 +78,7 @@ impl<S: Isa> F32<S> {
 
     /// Limits to `low..=high`; NaN gives `low`.
     #[inline(always)]
-    pub fn clamp(self, low: impl Spread<Self>, high: impl Spread<Self>) -> Self {
+    pub fn clamp(self, low: impl Broadcast<Self>, high: impl Broadcast<Self>) -> Self {
         self.max(low).min(high)
     }
 
@@ -101,8 +102,8 @@ impl<S: Isa> F32<S> {
 
     /// `then` where the mask is set, `self` elsewhere.
     #[inline(always)]
-    pub fn replace(self, mask: Mask<S>, then: impl Spread<Self>) -> Self {
-        let then = then.spread();
+    pub fn replace(self, mask: Mask<S>, then: impl Broadcast<Self>) -> Self {
+        let then = then.broadcast();
         leaf!(Self::of(mask.raw().select(then.raw(), self.raw())))
     }
 

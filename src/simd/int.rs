@@ -4,7 +4,8 @@ use std::marker::PhantomData;
 
 use fearless_simd::{i16x32, i32x16, prelude::*, u16x32, u32x16};
 
-use super::{F32, Isa, Mask, Row, Spread, binary_methods, leaf, operators, registers, unary_methods};
+use super::level::token;
+use super::{Broadcast, F32, Isa, Mask, Row, binary_methods, leaf, operators, registers, unary_methods};
 
 /// Sixteen `i32` lanes.
 #[derive(Clone, Copy)]
@@ -15,9 +16,9 @@ operators!(I32: Add add AddAssign add_assign, Sub sub SubAssign sub_assign,
     Mul mul MulAssign mul_assign, BitAnd bitand BitAndAssign bitand_assign,
     BitOr bitor BitOrAssign bitor_assign, BitXor bitxor BitXorAssign bitxor_assign);
 
-impl<S: Isa> Spread<I32<S>> for i32 {
+impl<S: Isa> Broadcast<I32<S>> for i32 {
     #[inline(always)]
-    fn spread(self) -> I32<S> {
+    fn broadcast(self) -> I32<S> {
         I32::splat(self)
     }
 }
@@ -60,7 +61,7 @@ impl<S: Isa> I32<S> {
     /// `value` in every lane.
     #[inline(always)]
     pub fn splat(value: i32) -> Self {
-        leaf!(Self::of(i32x16::splat(S::token_unchecked(), value)))
+        leaf!(Self::of(i32x16::splat(token::<S>(), value)))
     }
 
     /// `value` in both halves of every lane.
@@ -72,7 +73,7 @@ impl<S: Isa> I32<S> {
     /// The given lanes.
     #[inline(always)]
     pub fn new(lanes: [i32; 16]) -> Self {
-        leaf!(Self::of(i32x16::simd_from(S::token_unchecked(), lanes)))
+        leaf!(Self::of(i32x16::simd_from(token::<S>(), lanes)))
     }
 
     /// 0, 1, 2 and so on.
@@ -87,7 +88,7 @@ impl<S: Isa> I32<S> {
         let words = &words[..16];
         // An operation, even one that does nothing, makes these vector loads. A mere copy of bytes
         // would stay in memory if it only ever went into other copies, as through an `Option`.
-        leaf!(Self::of((u32x16::from_slice(S::token_unchecked(), words) | 0).bitcast()))
+        leaf!(Self::of((u32x16::from_slice(token::<S>(), words) | 0).bitcast()))
     }
 
     /// Overwrites the first sixteen of `words`.
@@ -167,14 +168,14 @@ impl<S: Isa> I32<S> {
 
     /// Limits to `low..=high`.
     #[inline(always)]
-    pub fn clamp(self, low: impl Spread<Self>, high: impl Spread<Self>) -> Self {
+    pub fn clamp(self, low: impl Broadcast<Self>, high: impl Broadcast<Self>) -> Self {
         self.max(low).min(high)
     }
 
     /// `then` where the mask is set, `self` elsewhere.
     #[inline(always)]
-    pub fn replace(self, mask: Mask<S>, then: impl Spread<Self>) -> Self {
-        let then = then.spread();
+    pub fn replace(self, mask: Mask<S>, then: impl Broadcast<Self>) -> Self {
+        let then = then.broadcast();
         leaf!(Self::of(mask.raw().select(then.raw(), self.raw())))
     }
 

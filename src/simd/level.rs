@@ -11,7 +11,7 @@ use fearless_simd::{Level, Simd};
 pub enum SimdLevel {
     /// The x86-64 baseline.
     Sse2,
-    /// x86-64-v2.
+    /// x86-64-v2. It runs the kernels of `Sse2`.
     Sse4_2,
     /// x86-64-v3.
     Avx2,
@@ -66,6 +66,12 @@ impl Cpu {
     pub const fn level(self) -> SimdLevel {
         self.0
     }
+
+    /// The level whose kernels it runs. Kernels for SSE4.2 alone would add a quarter to a build.
+    #[inline(always)]
+    pub const fn kernels(self) -> SimdLevel {
+        if matches!(self.0, SimdLevel::Sse4_2) { SimdLevel::Sse2 } else { self.0 }
+    }
 }
 
 /// An instruction set to compile a kernel for.
@@ -77,7 +83,34 @@ pub trait Isa: Simd {
     const CPU: Cpu;
 
     /// The token that `fearless_simd` asks for.
-    fn token_unchecked() -> Self;
+    ///
+    /// # Safety
+    /// The processor must have this level.
+    unsafe fn assume_token() -> Self;
+}
+
+/// The token of the level that the calling kernel was compiled for.
+#[inline(always)]
+pub(super) fn token<S: Isa>() -> S {
+    // SAFETY: code generic over `Isa` runs only as the baseline, or under `dispatch!`, which takes a `Cpu`;
+    // and `Cpu::all` makes one only after detecting the level.
+    unsafe { S::assume_token() }
+}
+
+/// Runs a kernel with a level's instructions. Only [`dispatch!`] calls this.
+#[inline(always)]
+pub fn enter<S: Isa, R>(cpu: Cpu, kernel: impl FnOnce() -> R) -> R {
+    assert!(cpu.kernels() == S::CPU.0);
+    token::<S>().vectorize(kernel)
+}
+
+/// The level that has no kernels of its own and runs those of `level`, if the processor has one.
+fn sharing_kernels(_level: SimdLevel, _detected: Level) -> Option<Cpu> {
+    #[cfg(target_arch = "x86_64")]
+    if _level == SimdLevel::Sse2 && _detected.as_sse4_2().is_some() {
+        return Some(Cpu(SimdLevel::Sse4_2));
+    }
+    None
 }
 
 macro_rules! levels {
@@ -98,9 +131,8 @@ macro_rules! levels {
 
             #[inline(always)]
             #[allow(unused_unsafe, reason = "baseline tokens are safe to make")]
-            fn token_unchecked() -> Self {
-                // SAFETY: code generic over `Isa` runs only as the baseline, or under `dispatch!`,
-                // which takes a `Cpu`; and `Cpu::all` makes one only after detecting the level.
+            unsafe fn assume_token() -> Self {
+                // SAFETY: the caller vouches for the level.
                 unsafe { $make }
             }
         })*
@@ -109,24 +141,28 @@ macro_rules! levels {
             fn all() -> impl Iterator<Item = Self> {
                 let detected = Level::new();
                 let levels: [(_, fn(Level) -> bool); _] = [$((SimdLevel::$level, $supported)),*];
-                levels.into_iter().filter(move |(_, has)| has(detected)).map(|(level, _)| Self(level))
+                levels.into_iter().filter(move |(_, has)| has(detected)).flat_map(move |(level, _)| {
+ [Self(level)].into_iter().chain(sharing_kernels(level, detected))
+ })
             }
         }
 
         /// Runs `$body` with `$isa` as the type of the given [`Cpu`]'s instruction set.
         macro_rules! dispatch {
             ($cpu:expr, $isa:ident => $body:expr) => {
-                match $cpu.level() {
+                {
+                let cpu = $cpu;
+                match cpu.kernels() {
                     $($crate::simd::SimdLevel::$level => {
                         type $isa = $crate::simd::tokens::$token;
-                        fearless_simd::Simd::vectorize(
-                            <$isa as $crate::simd::Isa>::token_unchecked(),
+                        $crate::simd::enter::<$isa, _>(
+                            cpu,
                             #[inline(always)]
                             || $body,
                         )
                     })*
                     _ => unreachable!("a Cpu holds one of this target's levels"),
-                }
+                }}
             };
         }
         pub(crate) use dispatch;
@@ -136,7 +172,6 @@ macro_rules! levels {
 #[cfg(target_arch = "x86_64")]
 levels! {
     Sse2: Sse2 = Self::assume_supported(), if |level| level.as_sse2().is_some();
-    Sse4_2: Sse4_2 = Self::assume_supported(), if |level| level.as_sse4_2().is_some();
     Avx2: Avx2 = Self::assume_supported(), if |level| level.as_avx2().is_some();
     Avx512: Avx512 = Self::assume_supported(), if |level| level.as_avx512().is_some();
 }

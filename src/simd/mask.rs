@@ -2,7 +2,8 @@
 
 use fearless_simd::{mask32x16, prelude::*};
 
-use super::{I32, Isa, Spread, leaf, operators, unary_methods};
+use super::level::token;
+use super::{Broadcast, I32, Isa, leaf, operators, unary_methods};
 
 /// Sixteen booleans.
 #[derive(Clone, Copy)]
@@ -11,9 +12,9 @@ pub struct Mask<S: Isa>(mask32x16<S>);
 operators!(Mask: BitAnd bitand BitAndAssign bitand_assign, BitOr bitor BitOrAssign bitor_assign,
     BitXor bitxor BitXorAssign bitxor_assign);
 
-impl<S: Isa> Spread<Mask<S>> for bool {
+impl<S: Isa> Broadcast<Mask<S>> for bool {
     #[inline(always)]
-    fn spread(self) -> Mask<S> {
+    fn broadcast(self) -> Mask<S> {
         Mask::splat(self)
     }
 }
@@ -46,13 +47,13 @@ impl<S: Isa> Mask<S> {
     /// `value` in every lane.
     #[inline(always)]
     pub fn splat(value: bool) -> Self {
-        leaf!(Self::of(mask32x16::splat(S::token_unchecked(), value)))
+        leaf!(Self::of(mask32x16::splat(token::<S>(), value)))
     }
 
     /// Lane i is bit i.
     #[inline(always)]
     pub fn from_bits(bits: u16) -> Self {
-        leaf!(Self::of(mask32x16::from_bitmask(S::token_unchecked(), bits.into())))
+        leaf!(Self::of(mask32x16::from_bitmask(token::<S>(), bits.into())))
     }
 
     unary_methods! {

@@ -7,6 +7,7 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{prelude::*, u32x4, u64x2};
 
+use super::level::token;
 use super::{F32, I32, Isa, Mask, SimdLevel, four, leaf};
 
 /// A vector in memory, where code that is not generic over the instruction set can hold it.
@@ -48,7 +49,7 @@ impl Row {
 
 /// Rows of indices that were clamped ahead of time, so that a gather can start at once.
 #[derive(Clone, Copy, Zeroable)]
-pub struct Clamped<const ROWS: usize> {
+pub struct GatherIndices<const ROWS: usize> {
     rows: [Row; ROWS],
     /// No index of each row is greater.
     lasts: [u32; ROWS],
@@ -60,7 +61,7 @@ fn last_start(len: usize, count: usize) -> u32 {
     len.checked_sub(count).expect("a gather needs something to load").min(u32::MAX as usize) as u32
 }
 
-impl<const ROWS: usize> Clamped<ROWS> {
+impl<const ROWS: usize> GatherIndices<ROWS> {
     /// Indices of pairs of words, in a slice of `len` words.
     #[inline(always)]
     pub fn set<S: Isa>(&mut self, indices: [I32<S>; ROWS], len: usize) {
@@ -78,12 +79,16 @@ impl<const ROWS: usize> Clamped<ROWS> {
     }
 
     #[inline(always)]
-    fn places<'a, const N: usize>(&'a self, row: usize, words: &'a [u32]) -> Places<'a, N, &'a Row> {
+    fn addresses<'a, const N: usize>(
+        &'a self,
+        row: usize,
+        words: &'a [u32],
+    ) -> GatherAddresses<'a, N, &'a Row> {
         assert!(words.len().checked_sub(N).is_some_and(|last| self.lasts[row] as usize <= last));
-        Places { words, indices: &self.rows[row] }
+        GatherAddresses { words, indices: &self.rows[row] }
     }
 
-    /// Sends for the word at one lane of one row.
+    /// Prefetches the word at one lane of one row.
     #[inline(always)]
     pub fn prefetch<T>(&self, row: usize, lane: usize, words: &[T]) {
         prefetch(words, self.rows[row].0[lane] as usize);
@@ -92,21 +97,21 @@ impl<const ROWS: usize> Clamped<ROWS> {
     /// As [`gather`], with one of the rows.
     #[inline(always)]
     pub fn gather<S: Isa>(&self, row: usize, words: &[u32]) -> I32<S> {
-        leaf!(self.places::<1>(row, words).singles())
+        leaf!(self.addresses::<1>(row, words).singles())
     }
 }
 
-impl Clamped<2> {
+impl GatherIndices<2> {
     /// As [`gather_pairs`], with one of the rows.
     #[inline(always)]
     pub fn gather_pairs<S: Isa>(&self, row: usize, words: &[u32]) -> [I32<S>; 2] {
-        self.places::<2>(row, words).pairs()
+        self.addresses::<2>(row, words).pairs()
     }
 
     /// As [`gather_halves`], with each row.
     #[inline(always)]
     pub fn gather_halves<S: Isa>(&self, words: &[u32]) -> [[I32<S>; 2]; 2] {
-        let (upper, lower) = (self.places::<2>(0, words), self.places::<2>(1, words));
+        let (upper, lower) = (self.addresses::<2>(0, words), self.addresses::<2>(1, words));
         leaf!([upper.halves(), lower.halves()])
     }
 
@@ -114,17 +119,17 @@ impl Clamped<2> {
     #[inline(always)]
     pub fn gather_columns<S: Isa>(&self, words: &[u32]) -> [I32<S>; 4] {
         assert!((words.len() / 2).checked_sub(2).is_some_and(|last| self.lasts[0] as usize <= last));
-        Places::<4, _> { words, indices: Doubled(&self.rows[0]) }.slots()
+        GatherAddresses::<4, _> { words, indices: Doubled(&self.rows[0]) }.slots()
     }
 }
 
-/// Sixteen places in a slice, each with `N` words after it.
-struct Places<'a, const N: usize, I> {
+/// Sixteen addresses in a slice, each with `N` words after it.
+struct GatherAddresses<'a, const N: usize, I> {
     words: &'a [u32],
     indices: I,
 }
 
-/// Where the indices of [`Places`] wait.
+/// Where the indices of [`GatherAddresses`] wait.
 trait Indices {
     fn at(&self, lane: usize) -> usize;
 }
@@ -152,45 +157,42 @@ impl<S: Isa> Indices for I32<S> {
     }
 }
 
-impl<'a, const N: usize, S: Isa> Places<'a, N, I32<S>> {
+impl<'a, const N: usize, S: Isa> GatherAddresses<'a, N, I32<S>> {
     #[inline(always)]
     fn new(words: &'a [u32], indices: I32<S>) -> Self {
         Self { words, indices: indices.min_unsigned(last_start(words.len(), N) as i32) }
     }
 }
 
-impl<const N: usize, I: Indices> Places<'_, N, I> {
+impl<const N: usize, I: Indices> GatherAddresses<'_, N, I> {
     #[inline(always)]
     fn load<T: Pod>(&self, lane: usize) -> T {
         const { assert!(size_of::<T>() == N * 4) };
-        // SAFETY: each way of making `Places` leaves every index at most `words.len() - N`, `T` is
+        // SAFETY: each way of making `GatherAddresses` leaves every index at most `words.len() - N`, `T` is
         // `N` words long, and any bits are a valid `Pod`.
         unsafe { self.words.as_ptr().add(self.indices.at(lane)).cast::<T>().read_unaligned() }
     }
 }
 
-impl<I: Indices> Places<'_, 1, I> {
+impl<I: Indices> GatherAddresses<'_, 1, I> {
     #[inline(always)]
     fn singles<S: Isa>(&self) -> I32<S> {
-        join(four!(|quad| u32x4::simd_from(
-            S::token_unchecked(),
-            four!(|lane| self.load::<u32>(quad * 4 + lane))
-        )))
+        join(four!(|quad| u32x4::simd_from(token::<S>(), four!(|lane| self.load::<u32>(quad * 4 + lane)))))
     }
 }
 
-impl<I: Indices> Places<'_, 4, I> {
+impl<I: Indices> GatherAddresses<'_, 4, I> {
     #[inline(always)]
     fn slots<S: Isa>(&self) -> [I32<S>; 4] {
         // As one leaf it would be too large to be inlined.
         transpose(four!(|lane| leaf!(join(four!(|quad| u32x4::simd_from(
-            S::token_unchecked(),
+            token::<S>(),
             self.load::<Slot>(quad * 4 + lane)
         ))))))
     }
 }
 
-impl<I: Indices> Places<'_, 2, I> {
+impl<I: Indices> GatherAddresses<'_, 2, I> {
     /// The pairs of lanes `first` and `first + 1` of each quad. With `HALVES`, each pair has its low
     /// halves in one word and its high halves in the other.
     #[inline(always)]
@@ -198,22 +200,22 @@ impl<I: Indices> Places<'_, 2, I> {
         #[cfg(target_arch = "x86_64")]
         if S::CPU.level() == SimdLevel::Avx2 {
             let [low, high] = [first, first + 8];
-            let places = [
+            let addresses = [
                 four!(|i| self.indices.at(low + i % 2 + i / 2 * 4)),
                 four!(|i| self.indices.at(high + i % 2 + i / 2 * 4)),
             ];
             // SAFETY: the level is AVX2, and every index is at most `words.len() - 2`.
             let row: Row = unsafe {
                 std::mem::transmute([
-                    four_pairs::<HALVES>(self.words, places[0]),
-                    four_pairs::<HALVES>(self.words, places[1]),
+                    four_pairs::<HALVES>(self.words, addresses[0]),
+                    four_pairs::<HALVES>(self.words, addresses[1]),
                 ])
             };
             return row.int();
         }
         let pairs = join::<S>(four!(|quad| {
             let pair = [self.load(quad * 4 + first), self.load(quad * 4 + first + 1)];
-            u64x2::simd_from(S::token_unchecked(), pair).bitcast()
+            u64x2::simd_from(token::<S>(), pair).bitcast()
         }));
         if HALVES {
             let order = I32::<S>::load(bytemuck::cast_slice(&HALVES_APART));
@@ -247,7 +249,7 @@ static HALVES_APART: [Slot; 4] = [[0x0504_0100, 0x0706_0302, 0x0d0c_0908, 0x0f0e
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
 #[inline]
-unsafe fn four_pairs<const HALVES: bool>(words: &[u32], places: [usize; 4]) -> std::arch::x86_64::__m256i {
+unsafe fn four_pairs<const HALVES: bool>(words: &[u32], addresses: [usize; 4]) -> std::arch::x86_64::__m256i {
     use std::arch::asm;
     let mut pairs;
     // SAFETY: it reads eight bytes at each place, which the caller vouches for, and half of the table.
@@ -259,8 +261,8 @@ unsafe fn four_pairs<const HALVES: bool>(words: &[u32], places: [usize; 4]) -> s
             "vpblendd {0}, {0}, {1}, 0x30",
             "vpbroadcastq {1}, qword ptr [{words} + {5} * 4]",
             "vpblendd {0}, {0}, {1}, 0xc0",
-            out(ymm_reg) pairs, out(ymm_reg) _, in(reg) places[0], in(reg) places[1], in(reg) places[2],
-            in(reg) places[3], words = in(reg) words.as_ptr(), options(pure, readonly, nostack, preserves_flags),
+            out(ymm_reg) pairs, out(ymm_reg) _, in(reg) addresses[0], in(reg) addresses[1], in(reg) addresses[2],
+            in(reg) addresses[3], words = in(reg) words.as_ptr(), options(pure, readonly, nostack, preserves_flags),
         );
         if HALVES {
             let order = HALVES_APART.as_ptr().cast::<std::arch::x86_64::__m256i>().read_unaligned();
@@ -315,19 +317,19 @@ fn join<S: Isa>(quads: [u32x4<S>; 4]) -> I32<S> {
 /// `words[index]` for each lane. An index past the end reads the last word.
 #[inline(always)]
 pub fn gather<S: Isa>(words: &[u32], indices: I32<S>) -> I32<S> {
-    leaf!(Places::<1, _>::new(words, indices).singles())
+    leaf!(GatherAddresses::<1, _>::new(words, indices).singles())
 }
 
 /// `words[index]` and `words[index + 1]` for each lane.
 #[inline(always)]
 pub fn gather_pairs<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 2] {
-    Places::<2, _>::new(words, indices).pairs()
+    GatherAddresses::<2, _>::new(words, indices).pairs()
 }
 
 /// As [`gather_pairs`], but the low halves of both words and then the high halves of both.
 #[inline(always)]
 pub fn gather_halves<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 2] {
-    leaf!(Places::<2, _>::new(words, indices).halves())
+    leaf!(GatherAddresses::<2, _>::new(words, indices).halves())
 }
 
 /// Swaps the roles of vector and lane within each quad.
@@ -346,7 +348,7 @@ pub fn transpose<S: Isa>([a, b, c, d]: [I32<S>; 4]) -> [I32<S>; 4] {
 /// The four words from `words[index]` on, for each lane.
 #[inline(always)]
 pub fn gather_slots<S: Isa>(words: &[u32], indices: I32<S>) -> [I32<S>; 4] {
-    Places::<4, _>::new(words, indices).slots()
+    GatherAddresses::<4, _>::new(words, indices).slots()
 }
 
 /// For lane i, the four words from `words[i * STRIDE]` on.
@@ -361,7 +363,7 @@ pub fn load_slots<S: Isa, const STRIDE: usize>(words: &[u32]) -> [I32<S>; 4] {
 /// One slot for each quad.
 #[inline(always)]
 pub fn join_quads<S: Isa>(slots: [&Slot; 4]) -> I32<S> {
-    leaf!(join(four!(|quad| u32x4::simd_from(S::token_unchecked(), *slots[quad]))))
+    leaf!(join(four!(|quad| u32x4::simd_from(token::<S>(), *slots[quad]))))
 }
 
 /// Writes the masked lanes of each quad to its slot. Quads may share a slot.
@@ -373,7 +375,7 @@ pub fn store_quads<S: Isa>(value: I32<S>, mask: Mask<S>, slots: &mut [Slot], ind
         four!(|quad| {
             let slot = &mut slots[indices[quad]];
             let [old, kept, fresh, _] =
-                four!(|i| u32x4::simd_from(S::token_unchecked(), [*slot, kept[quad], fresh[quad]][i % 3]));
+                four!(|i| u32x4::simd_from(token::<S>(), [*slot, kept[quad], fresh[quad]][i % 3]));
             *slot = (old & kept | fresh).to_array();
         });
     });

@@ -15,11 +15,11 @@ mod regions;
 
 pub use float::F32;
 pub use int::I32;
-pub use level::{Baseline, Cpu, Isa, SimdLevel, tokens};
+pub use level::{Baseline, Cpu, Isa, SimdLevel, enter, tokens};
 pub use mask::Mask;
 pub use memory::{
-    Clamped, Row, Slot, gather, gather_halves, gather_pairs, gather_slots, join_quads, load_slots, prefetch,
-    scatter_slots, store_quads, transpose,
+    GatherIndices, Row, Slot, gather, gather_halves, gather_pairs, gather_slots, join_quads, load_slots,
+    prefetch, scatter_slots, store_quads, transpose,
 };
 pub use regions::{Region, Regions};
 
@@ -29,12 +29,12 @@ pub(crate) use level::dispatch;
 pub const LANES: usize = 16;
 
 /// The most vectors of pixels that go through each stage together.
-pub const RUN: usize = 16;
+pub const PIXEL_BATCH: usize = 16;
 
 /// A vector, or a scalar that stands for one.
-pub trait Spread<V> {
+pub trait Broadcast<V> {
     /// The value in every lane.
-    fn spread(self) -> V;
+    fn broadcast(self) -> V;
 }
 
 /// An array of four values, with the body unrolled for the indices 0 to 3.
@@ -67,7 +67,7 @@ pub(crate) use four;
 macro_rules! leaf {
     ($body:expr) => {
         fearless_simd::Simd::vectorize(
-            S::token_unchecked(),
+            crate::simd::level::token::<S>(),
             #[inline(always)]
             move || $body,
         )
@@ -87,34 +87,34 @@ macro_rules! registers {
 
             #[inline(always)]
             pub(super) fn raw(self) -> $vector<S> {
-                $vector::simd_from(S::token_unchecked(), self.0)
+                $vector::simd_from(crate::simd::level::token::<S>(), self.0)
             }
         }
     };
 }
 use registers;
 
-/// Implements operators, and their assigning forms, for any right side that spreads to the type.
+/// Implements operators, and their assigning forms, for any right side that broadcasts to the type.
 macro_rules! operators {
     ($type:ident: $($trait:ident $method:ident $assign_trait:ident $assign:ident),*) => {$(
-        impl<S: Isa, R: Spread<Self>> std::ops::$trait<R> for $type<S> {
+        impl<S: Isa, R: Broadcast<Self>> std::ops::$trait<R> for $type<S> {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: R) -> Self {
-                let other = other.spread();
+                let other = other.broadcast();
                 leaf!(Self::of(std::ops::$trait::$method(self.raw(), other.raw())))
             }
         }
-        impl<S: Isa, R: Spread<Self>> std::ops::$assign_trait<R> for $type<S> {
+        impl<S: Isa, R: Broadcast<Self>> std::ops::$assign_trait<R> for $type<S> {
             #[inline(always)]
             fn $assign(&mut self, other: R) {
                 *self = std::ops::$trait::$method(*self, other);
             }
         }
     )*
-        impl<S: Isa> Spread<Self> for $type<S> {
+        impl<S: Isa> Broadcast<Self> for $type<S> {
             #[inline(always)]
-            fn spread(self) -> Self {
+            fn broadcast(self) -> Self {
                 self
             }
         }
@@ -122,13 +122,13 @@ macro_rules! operators {
 }
 use operators;
 
-/// Methods that combine a vector with any right side that spreads to its type.
+/// Methods that combine a vector with any right side that broadcasts to its type.
 macro_rules! binary_methods {
     ($($(#[$doc:meta])* $name:ident($a:ident, $b:ident) -> $out:ty = $body:expr;)*) => {$(
         $(#[$doc])*
         #[inline(always)]
-        pub fn $name(self, other: impl Spread<Self>) -> $out {
-            let ($a, $b) = (self.raw(), other.spread().raw());
+        pub fn $name(self, other: impl Broadcast<Self>) -> $out {
+            let ($a, $b) = (self.raw(), other.broadcast().raw());
             leaf!($body)
         }
     )*};

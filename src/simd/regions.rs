@@ -63,7 +63,7 @@ impl Region<'_> {
         self.height
     }
 
-    /// Sends for a row, if the tile has it.
+    /// Prefetches a row, if the tile has it.
     #[inline(always)]
     pub fn prefetch(&mut self, y: usize) {
         if y < self.height {

@@ -121,7 +121,7 @@ impl Texture {
         if bytes.is_empty() {
             return Ok(());
         }
-        self.bring_home()?;
+        self.download()?;
         let ([left, top, front], [width, height, _]) = (origin.map(|n| n as usize), size.map(|n| n as usize));
         let measures = self.level(level);
         for (index, plane) in self.planes_mut().enumerate() {
@@ -159,7 +159,7 @@ impl Texture {
     pub fn read(&self, level: u32, sample: u32) -> Result<Vec<u8>> {
         within("the mip level", level, 0, self.level_count() - 1)?;
         within("the sample", sample, 0, self.shape().samples - 1)?;
-        self.bring_home()?;
+        self.download()?;
         Ok(self.export_level(level, sample as usize))
     }
 
@@ -193,7 +193,7 @@ impl Texture {
 
     /// The top level's texels as a shader would load them: linear, with depth in the red channel.
     pub fn to_colors(&self) -> Result<Vec<Vec4>> {
-        self.bring_home()?;
+        self.download()?;
         let (format, level) = (self.format(), self.level(0));
         let mut colors = Vec::with_capacity(level.width * level.height * level.layers);
         dispatch!(Cpu::best(), S => for row in 0..level.height * level.layers {

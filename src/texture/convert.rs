@@ -3,7 +3,7 @@
 use image::{DynamicImage, GrayImage, ImageBuffer, RgbImage, Rgba32FImage, RgbaImage};
 
 use super::{Format, Shape, Texture};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Usage};
 use crate::simd::{Cpu, dispatch};
 
 impl Texture {
@@ -31,7 +31,7 @@ impl Texture {
             Format::Rgba32Float => {
                 image.into_rgba32f().iter().flat_map(|value| value.to_le_bytes()).collect()
             }
-            _ => return Err(Error::Format { format, role: "made from an image" }),
+            _ => return Err(Error::Format { format, role: Usage::Encoding }),
         };
         Self::from_bytes_with_mips(format, size, &bytes)
     }
@@ -53,7 +53,7 @@ impl Texture {
                 });
             }
         }
-        texture.mend_seams(0, 0..level.height);
+        texture.update_gutter(0, 0..level.height);
         Ok(texture)
     }
 

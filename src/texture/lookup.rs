@@ -15,7 +15,7 @@ use crate::simd::{Cpu, F32, I32, Isa, Mask, Row, dispatch, four};
 
 /// Where the level of detail comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Detail {
+pub enum LodMode {
     /// The coordinates' change across the quad.
     Implicit,
     /// The same, plus one more argument.
@@ -26,13 +26,13 @@ pub enum Detail {
     Gradient,
 }
 
-/// A filtered read. Its arguments are the coordinates, those of `detail`, and then the reference
+/// A filtered read. Its arguments are the coordinates, those of `lod_mode`, and then the reference
 /// if it compares.
 #[derive(Clone, Copy, Debug)]
 pub struct Lookup<'a> {
     pub texture: &'a Texture,
     pub sampler: &'a Sampler,
-    pub detail: Detail,
+    pub lod_mode: LodMode,
     pub compares: bool,
 }
 
@@ -80,18 +80,17 @@ impl Lookup<'_> {
         }
         // Shadow maps are compiled with what is known of them as constants.
         macro_rules! general {
-            ($format:expr, $dimension:expr, $needs_detail:expr) => {
+            ($format:expr, $dimension:expr, $needs_lod:expr) => {
                 dispatch!(cpu, S => for (arguments, color) in vectors.zip(colors) {
-                    self.general::<S>(arguments, color, $format, $dimension, $needs_detail);
+                    self.general::<S>(arguments, color, $format, $dimension, $needs_lod);
                 })
             };
         }
-        match (self.texture.format(), self.texture.shape().dimension, self.sampler.needs_detail(self.texture))
-        {
+        match (self.texture.format(), self.texture.shape().dimension, self.sampler.needs_lod(self.texture)) {
             (Format::Depth32Float, Dimension::Flat, false) => {
                 general!(Format::Depth32Float, Dimension::Flat, false)
             }
-            (format, dimension, needs_detail) => general!(format, dimension, needs_detail),
+            (format, dimension, needs_lod) => general!(format, dimension, needs_lod),
         }
     }
 
@@ -102,15 +101,15 @@ impl Lookup<'_> {
     }
 
     /// Whether each result is just the four bytes of one texel of the top level, over 255.
-    pub(crate) fn is_verbatim(&self) -> bool {
+    pub(crate) fn gives_unorm8(&self) -> bool {
         matches!(self.texture.format(), Format::R8 | Format::Rgba8)
             && !self.sampler.has_border()
             && self.texture.shape().dimension == Dimension::Flat
             && self.sampler.mag_filter == Filter::Point
-            && !self.sampler.needs_detail(self.texture)
+            && !self.sampler.needs_lod(self.texture)
     }
 
-    /// Those bytes, if it [is verbatim](Self::is_verbatim).
+    /// Those bytes, if it [is verbatim](Self::gives_unorm8).
     pub(crate) fn run_verbatim(&self, cpu: Cpu, vectors: ChunksExact<'_, Row>, texels: &mut [Row]) {
         Planner::new(self).nearest_texels(cpu, vectors, texels);
     }
@@ -122,7 +121,7 @@ impl Lookup<'_> {
         color: &mut [Row; 4],
         format: Format,
         dimension: Dimension,
-        needs_detail: bool,
+        needs_lod: bool,
     ) {
         let (texture, sampler) = (self.texture, self.sampler);
         let border = held_border(format, sampler.border_color);
@@ -147,7 +146,7 @@ impl Lookup<'_> {
             let reference = format.encode([reference.float::<S>(); 4])[0];
             filter.compare = Some((RangeTest::new(sampler.comparison), reference));
         }
-        let (line, choice) = if needs_detail {
+        let (line, choice) = if needs_lod {
             let footprint = self.footprint(arguments, filter.face);
             (footprint.line, self.choose_levels(footprint.lod))
         } else {
@@ -156,7 +155,7 @@ impl Lookup<'_> {
                 Choice { fine: I32::splat(0), share: I32::splat(0), texels: texels_of(sampler.mag_filter) },
             )
         };
-        let channels = filter.read(at, line, choice, needs_detail);
+        let channels = filter.read(at, line, choice, needs_lod);
         *color = four!(|i| channels[i].row());
     }
 
@@ -193,14 +192,14 @@ impl Lookup<'_> {
         let size = [shape.width as f32, shape.height as f32, depth];
         let is_anisotropic = is_planar && self.sampler.max_anisotropy > 1;
         let at = self.vector::<S>(arguments);
-        let mut footprint = match self.detail {
-            Detail::Level => Footprint { lod: arguments[count].float(), line: None },
-            Detail::Implicit | Detail::Bias if is_planar && !is_anisotropic => {
+        let mut footprint = match self.lod_mode {
+            LodMode::Level => Footprint { lod: arguments[count].float(), line: None },
+            LodMode::Implicit | LodMode::Bias if is_planar && !is_anisotropic => {
                 Footprint::of_squared(longer_step_squared([at[0], at[1]], [size[0], size[1]]))
             }
             _ => {
                 let (mut across, mut down) = (at, at);
-                if self.detail == Detail::Gradient {
+                if self.lod_mode == LodMode::Gradient {
                     (across, down) = (self.vector(&arguments[count..]), self.vector(&arguments[2 * count..]));
                 } else {
                     for axis in 0..3 {
@@ -217,7 +216,7 @@ impl Lookup<'_> {
                 }
             }
         };
-        if self.detail == Detail::Bias {
+        if self.lod_mode == LodMode::Bias {
             footprint.lod += arguments[count].float().clamp(-16.0, 16.0);
         }
         footprint

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::format::{WEIGHT_SUM, normalize};
 use super::packed::weigh_pairs;
 use super::{Format, Level, Texture};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Usage};
 use crate::simd::{Cpu, F32, I32, Isa, LANES, dispatch, four, gather, gather_halves, gather_pairs};
 
 /// Fewer texels than this are not worth another thread's time.
@@ -16,12 +16,12 @@ impl Texture {
     pub fn generate_mips(&mut self) -> Result<()> {
         let format = self.format();
         if format == Format::R32Uint || format.is_depth() {
-            return Err(Error::Format { format, role: "averaged into mips" });
+            return Err(Error::Format { format, role: Usage::MipGeneration });
         }
         if self.shape().samples > 1 {
-            return Err(Error::Multisampled("have mips"));
+            return Err(Error::Multisampled(Usage::MipGeneration));
         }
-        self.bring_home()?;
+        self.download()?;
         self.grow_chain()?;
         let cpu = Cpu::best();
         for level in 1..self.level_count() {

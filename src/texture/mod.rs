@@ -31,7 +31,7 @@ pub use storage::Texture;
 
 pub(crate) use compare::RangeTest;
 pub(crate) use format::{DEPTH_STEPS, WEIGHT_SUM, normalize, quantize_depth, unpack_bytes};
-pub use lookup::{Detail, Lookup};
+pub use lookup::{LodMode, Lookup};
 pub(crate) use packed::{TapList, weigh_pairs};
 pub(crate) use storage::Level;
 #[cfg(feature = "gpu")]

@@ -9,8 +9,8 @@ use super::floats;
 use super::format::{WEIGHT_SUM, decode_bytes, normalize, weigh, widen};
 use super::planner::{Planner, Tap, with_known_modes};
 use super::quads::Quads;
-use super::{Detail, Dimension, Filter, Format, Lookup, Sampler, Shape, Texture};
-use crate::pile::Pile;
+use super::{Dimension, Filter, Format, LodMode, Lookup, Sampler, Shape, Texture};
+use crate::scratch::ScratchVec;
 use crate::simd::{Cpu, F32, I32, Isa, Row, dispatch, four};
 
 /// Texels are sent for this many taps before they are needed.
@@ -29,11 +29,11 @@ const COLUMNS: u8 = 2;
 /// The taps of some vectors.
 #[derive(Default)]
 pub(crate) struct TapList {
-    taps: Pile<Tap>,
+    taps: ScratchVec<Tap>,
     /// Where each vector's taps end.
-    ends: Pile<u32>,
+    ends: ScratchVec<u32>,
     /// What, beside the arguments, the taps depend on.
-    planned_for: Option<(Shape, u32, Sampler, Detail)>,
+    planned_for: Option<(Shape, u32, Sampler, LodMode)>,
     kind: Kind,
     quads: Box<Quads>,
 }
@@ -64,16 +64,16 @@ impl TapList {
         if self
             .planned_for
             .as_ref()
-            .is_some_and(|key| (key.0, key.1, &key.2, key.3) == (shape, levels, sampler, lookup.detail))
+            .is_some_and(|key| (key.0, key.1, &key.2, key.3) == (shape, levels, sampler, lookup.lod_mode))
         {
             return;
         }
-        self.planned_for = Some((shape, levels, *sampler, lookup.detail));
+        self.planned_for = Some((shape, levels, *sampler, lookup.lod_mode));
         let is_point = sampler.min_filter == Filter::Point && sampler.mag_filter == Filter::Point;
-        let needs_detail = sampler.needs_detail(texture);
+        let needs_lod = sampler.needs_lod(texture);
         self.kind = if !is_point {
             Kind::Square
-        } else if needs_detail || sampler.has_border() {
+        } else if needs_lod || sampler.has_border() {
             Kind::Single
         } else {
             Kind::Whole
@@ -81,8 +81,8 @@ impl TapList {
         self.taps.clear();
         let (planner, taps, ends) = (Planner::new(lookup), &mut self.taps, self.ends.reset(count));
         let (quads, is_usual) =
-            (&mut *self.quads, shape.dimension == Dimension::Flat && lookup.detail == Detail::Implicit);
-        if !needs_detail {
+            (&mut *self.quads, shape.dimension == Dimension::Flat && lookup.lod_mode == LodMode::Implicit);
+        if !needs_lod {
             planner.top_level(cpu, vectors, taps.extend(ends.len()));
             (1..).zip(ends).for_each(|(count, end)| *end = count);
         } else if is_usual && sampler.max_anisotropy == 1 {

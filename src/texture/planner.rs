@@ -12,8 +12,8 @@ use super::address::{Levels, fold, fold_for_linear};
 use super::format::WEIGHT_SUM;
 use super::lookup::{Texels, texels_of};
 use super::{AddressMode, Dimension, Filter, Lookup};
-use crate::pile::Pile;
-use crate::simd::{Clamped, Cpu, F32, I32, Isa, Mask, Row, dispatch, gather};
+use crate::scratch::ScratchVec;
+use crate::simd::{Cpu, F32, GatherIndices, I32, Isa, Mask, Row, dispatch, gather};
 
 const ONE: i32 = 1 << 16;
 
@@ -21,7 +21,7 @@ const ONE: i32 = 1 << 16;
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Tap {
     /// The left texel of the upper and the lower pair.
-    pub places: Clamped<2>,
+    pub places: GatherIndices<2>,
     /// Each pair's weights, with the left one's in the low half.
     pub weights: [Row; 2],
 }
@@ -125,7 +125,7 @@ impl<'a> Planner<'a> {
     pub fn any<S: Isa, const LINEAR: bool>(
         self,
         vectors: ChunksExact<'_, Row>,
-        taps: &mut Pile<Tap>,
+        taps: &mut ScratchVec<Tap>,
         ends: &mut [u32],
     ) {
         let (lookup, shape, whole) = (self.lookup, self.lookup.texture.shape(), I32::<S>::splat(WEIGHT_SUM));
@@ -145,7 +145,7 @@ impl<'a> Planner<'a> {
             let (levels, mut weight) =
                 (1 + usize::from(choice.share.gt(0).any()), whole - each.dot_halves(count - 1));
             let most = if footprint.line.is_some() { count.greatest() as usize } else { 1 };
-            let room = taps.extend(most * levels);
+            let spare = taps.extend(most * levels);
             for tap in 0..most {
                 let at = coordinates(arguments);
                 let at = self.fold(
@@ -153,9 +153,9 @@ impl<'a> Planner<'a> {
                     texels,
                 );
                 let coarse = part_of(weight, choice.share);
-                self.tap(&mut room[tap * levels], grids[0], at, texels, weight - coarse);
+                self.tap(&mut spare[tap * levels], grids[0], at, texels, weight - coarse);
                 if levels == 2 {
-                    self.tap(&mut room[tap * 2 + 1], grids[1], at, texels, coarse);
+                    self.tap(&mut spare[tap * 2 + 1], grids[1], at, texels, coarse);
                 }
                 weight = each & count.gt(tap as i32 + 1).to_int();
             }

@@ -11,8 +11,8 @@ use super::format::WEIGHT_SUM;
 use super::lookup::{Texels, texels_of};
 use super::planner::{Grid, Planner, Tap, coordinates, part_of};
 use super::{Filter, Sampler};
-use crate::pile::Pile;
-use crate::simd::{F32, I32, Isa, LANES, RUN, Row, four, transpose};
+use crate::scratch::ScratchVec;
+use crate::simd::{F32, I32, Isa, LANES, PIXEL_BATCH, Row, four, transpose};
 
 /// The rows that are found for each four vectors. Those of a level come twice: fine, then coarse.
 mod row {
@@ -35,15 +35,15 @@ mod row {
 /// Working memory.
 #[derive(Default)]
 pub(super) struct Quads {
-    rows: [[Row; row::COUNT]; RUN / 4],
+    rows: [[Row; row::COUNT]; PIXEL_BATCH / 4],
     /// For each four vectors, the lanes that read two levels.
-    blends: [u16; RUN / 4],
+    blends: [u16; PIXEL_BATCH / 4],
     /// The lanes that take the point filter in any four vectors, and in all, if the sampler has both.
     points: [u16; 2],
     /// For each vector, the most taps that a lane takes on a level.
-    most: [usize; RUN],
+    most: [usize; PIXEL_BATCH],
     /// The folded coordinates of each of those.
-    folded: Pile<[Row; 2]>,
+    folded: ScratchVec<[Row; 2]>,
 }
 
 /// What was found for one vector.
@@ -52,8 +52,8 @@ struct Found<'a>(&'a [u32; (row::COUNT - 1) * LANES]);
 
 impl<'a> Found<'a> {
     #[inline(always)]
-    fn of(rows: &'a [[Row; row::COUNT]; RUN / 4], vector: usize) -> Self {
-        let words: &[u32] = bytemuck::cast_slice(&rows[vector / 4 % (RUN / 4)]);
+    fn of(rows: &'a [[Row; row::COUNT]; PIXEL_BATCH / 4], vector: usize) -> Self {
+        let words: &[u32] = bytemuck::cast_slice(&rows[vector / 4 % (PIXEL_BATCH / 4)]);
         Self(words[vector % 4..].first_chunk().expect("there is a spare row"))
     }
 
@@ -163,7 +163,7 @@ impl Quads {
 
     #[inline(always)]
     fn level_count(&self, vector: usize) -> usize {
-        1 + usize::from(self.blends[vector / 4 % (RUN / 4)] & (0x1111 << (vector % 4)) != 0)
+        1 + usize::from(self.blends[vector / 4 % (PIXEL_BATCH / 4)] & (0x1111 << (vector % 4)) != 0)
     }
 
     /// Lists one tap on each level, through `filter` or else each quad's own.
@@ -172,12 +172,12 @@ impl Quads {
         &self,
         planner: Planner<'_>,
         vectors: ChunksExact<'_, Row>,
-        taps: &mut Pile<Tap>,
+        taps: &mut ScratchVec<Tap>,
         ends: &mut [u32],
         filter: Option<Filter>,
     ) {
-        let (room, mut count) = (taps.room(ends.len() * 2), 0);
-        let mut folded = [[Row::ZERO; 2]; RUN];
+        let (spare, mut count) = (taps.spare(ends.len() * 2), 0);
+        let mut folded = [[Row::ZERO; 2]; PIXEL_BATCH];
         for (vector, (rows, arguments)) in folded.iter_mut().zip(vectors).enumerate() {
             let [u, v] =
                 planner.fold(coordinates(arguments), Found::of(&self.rows, vector).texels::<S>(filter));
@@ -186,11 +186,11 @@ impl Quads {
         for (vector, (rows, end)) in folded.iter().zip(ends).enumerate() {
             let (found, at) = (Found::of(&self.rows, vector), coordinates(rows));
             let texels = found.texels::<S>(filter);
-            planner.tap(&mut room[count], found.grid(0), at, texels, found.get(row::FIRST_WEIGHT));
+            planner.tap(&mut spare[count], found.grid(0), at, texels, found.get(row::FIRST_WEIGHT));
             if self.level_count(vector) == 2 {
                 count += 1;
                 planner.tap(
-                    &mut room[count],
+                    &mut spare[count],
                     found.grid(1),
                     at,
                     texels,
@@ -209,7 +209,7 @@ impl Quads {
         &mut self,
         planner: Planner<'_>,
         vectors: ChunksExact<'_, Row>,
-        taps: &mut Pile<Tap>,
+        taps: &mut ScratchVec<Tap>,
         ends: &mut [u32],
     ) {
         let texels = Texels::<S>::Around { point: None };

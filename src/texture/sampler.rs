@@ -96,7 +96,7 @@ impl Sampler {
 
     /// Whether the result depends on the level of detail.
     #[inline(always)]
-    pub(crate) fn needs_detail(&self, texture: &Texture) -> bool {
+    pub(crate) fn needs_lod(&self, texture: &Texture) -> bool {
         let limit = if self.mip_filter == Filter::Point { 0.499 } else { 0.0 };
         let leaves_top = texture.level_count() > 1 && (self.max_lod > limit || self.min_lod > limit);
         leaves_top || self.min_filter != self.mag_filter || self.max_anisotropy > 1

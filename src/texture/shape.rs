@@ -9,6 +9,7 @@ pub const MAX_LAYERS: u32 = 2_048;
 
 /// How a texture is addressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Dimension {
     /// A 2D picture, sampled at (u, v).
     Flat,

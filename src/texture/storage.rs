@@ -189,7 +189,7 @@ impl Texture {
     }
 
     /// Reads the texels back if a GPU drew them last. Every use of the planes comes after this.
-    pub(crate) fn bring_home(&self) -> Result<()> {
+    pub(crate) fn download(&self) -> Result<()> {
         if self.storage.words.get().is_none() {
             let remote = self.remote().clone().expect("a texture has one copy or both");
             let mut copy = Self::allocate(self.format, self.shape, self.level_count)?;
@@ -217,7 +217,7 @@ impl Texture {
     }
 
     /// Restores the seams of some rows, counted through the layers, after a write.
-    pub(crate) fn mend_seams(&mut self, level: u32, rows: std::ops::Range<usize>) {
+    pub(crate) fn update_gutter(&mut self, level: u32, rows: std::ops::Range<usize>) {
         let level = self.level(level);
         for plane in self.planes_mut() {
             for start in rows.clone().map(|row| level.row(row, 0)) {

@@ -8,7 +8,7 @@ use crate::{Attachments, Load, Pass, Shape, Target};
 
 /// The window's pixels, and what else lasts from frame to frame.
 #[derive(Debug, Default)]
-pub(super) struct Canvas {
+pub(super) struct BackBuffer {
     pub pixels: Vec<u32>,
     /// That of the pixels, which may be coarser than the window.
     pub drawn_size: [u32; 2],
@@ -19,7 +19,7 @@ pub(super) struct Canvas {
     pub title: Option<String>,
 }
 
-impl Canvas {
+impl BackBuffer {
     pub fn new(size: [u32; 2]) -> Result<Self> {
         Shape::flat(size[0], size[1]).check()?;
         Ok(Self {
@@ -71,13 +71,13 @@ pub struct Frame<'a> {
     pub time: f32,
     /// The window's renderer, with its device and look.
     pub renderer: &'a mut Renderer,
-    pub(super) canvas: &'a mut Canvas,
+    pub(super) back_buffer: &'a mut BackBuffer,
 }
 
 impl Frame<'_> {
     /// The window's width and height now.
     pub fn size(&self) -> [u32; 2] {
-        self.canvas.window_size
+        self.back_buffer.window_size
     }
 
     /// Runs the scene's scripts, and draws it through its first camera or, with none, through
@@ -89,7 +89,7 @@ impl Frame<'_> {
 
     /// Draws a scene.
     pub fn render(&mut self, scene: &Scene, view: &View) -> Result<FrameCounts> {
-        self.renderer.render(scene, view, self.canvas.target(1))
+        self.renderer.render(scene, view, self.back_buffer.target(1))
     }
 
     /// Fills the window with the clear colour.
@@ -99,9 +99,9 @@ impl Frame<'_> {
 
     /// Draws sprites over what the window shows, at its full resolution.
     pub fn draw_sprites(&mut self, sprites: &Sprites) -> Result<()> {
-        self.canvas.stretch();
+        self.back_buffer.stretch();
         let mut pass =
-            self.renderer.device.pass(Attachments::new().color(self.canvas.target(1), Load::Keep))?;
+            self.renderer.device.pass(Attachments::new().color(self.back_buffer.target(1), Load::Keep))?;
         sprites.draw(&mut pass)?;
         pass.run()
     }
@@ -109,33 +109,34 @@ impl Frame<'_> {
     /// A pass into the window, which is sRGB, with a depth buffer. It starts from the clear colour.
     pub fn pass(&mut self) -> Result<Pass<'_>> {
         let Renderer { device, look, .. } = &*self.renderer;
-        device
-            .pass(Attachments::new().color(self.canvas.target(1), Load::Clear(look.background)).with_depth())
+        device.pass(
+            Attachments::new().color(self.back_buffer.target(1), Load::Clear(look.background)).with_depth(),
+        )
     }
 
     /// The window's pixels, for attachments of your own.
     pub fn target(&mut self) -> Target<'_> {
-        self.canvas.target(1)
+        self.back_buffer.target(1)
     }
 
     /// As [`Self::target`], with this many times fewer pixels across and down. They are stretched to
     /// fill the window.
     pub fn coarse_target(&mut self, divisor: u32) -> Target<'_> {
-        self.canvas.target(divisor)
+        self.back_buffer.target(divisor)
     }
 
     /// What was drawn last.
     pub fn screenshot(&self) -> RgbaImage {
-        self.canvas.to_image()
+        self.back_buffer.to_image()
     }
 
     /// Changes the window's title.
     pub fn set_title(&mut self, title: impl Into<String>) {
-        self.canvas.title = Some(title.into());
+        self.back_buffer.title = Some(title.into());
     }
 
     /// Closes the window after this frame.
     pub fn quit(&mut self) {
-        self.canvas.wants_to_quit = true;
+        self.back_buffer.wants_to_quit = true;
     }
 }

@@ -13,7 +13,7 @@ use glam::Vec4;
 use image::RgbaImage;
 
 use self::events::Events;
-use self::frame::Canvas;
+use self::frame::BackBuffer;
 use crate::scene::{Event, Input, Key, Look, Renderer};
 
 /// The step is held to this, so that a stall does not throw things across the screen.
@@ -93,7 +93,7 @@ impl Window {
         mut self,
         mut update: impl FnMut(&mut Frame<'_>) -> crate::Result<()>,
     ) -> Result<(), WindowError> {
-        let mut canvas = Canvas::new(self.size)?;
+        let mut back_buffer = BackBuffer::new(self.size)?;
         let options = minifb::WindowOptions { resize: true, ..minifb::WindowOptions::default() };
         let [width, height] = self.size.map(|pixels| pixels as usize);
         let open = || minifb::Window::new(&self.title.replace('\0', " "), width, height, options);
@@ -105,19 +105,19 @@ impl Window {
         let (mut last, mut shown) = (Instant::now(), Instant::now());
         while window.is_open() {
             let (width, height) = window.get_size();
-            canvas.window_size = [width, height].map(|pixels| (pixels as u32).clamp(1, crate::MAX_SIZE));
+            back_buffer.window_size = [width, height].map(|pixels| (pixels as u32).clamp(1, crate::MAX_SIZE));
             let now = Instant::now();
             let step = (now - std::mem::replace(&mut last, now)).as_secs_f32().min(LONGEST_STEP);
-            if !self.step(&mut canvas, &mut input, step, &mut update)? {
+            if !self.step(&mut back_buffer, &mut input, step, &mut update)? {
                 break;
             }
-            if let Some(title) = canvas.title.take() {
+            if let Some(title) = back_buffer.title.take() {
                 window.set_title(&title.replace('\0', " "));
             }
-            if std::mem::take(&mut canvas.is_fresh) || shown.elapsed() > REPAINT_EVERY {
-                let [width, height] = canvas.drawn_size.map(|pixels| pixels as usize);
+            if std::mem::take(&mut back_buffer.is_fresh) || shown.elapsed() > REPAINT_EVERY {
+                let [width, height] = back_buffer.drawn_size.map(|pixels| pixels as usize);
                 window
-                    .update_with_buffer(&canvas.pixels, width, height)
+                    .update_with_buffer(&back_buffer.pixels, width, height)
                     .map_err(|error| WindowError::Failed(error.to_string()))?;
                 shown = now;
             } else {
@@ -136,20 +136,20 @@ impl Window {
         script: &[(usize, Event)],
         mut update: impl FnMut(&mut Frame<'_>) -> crate::Result<()>,
     ) -> crate::Result<RgbaImage> {
-        let (mut canvas, mut input) = (Canvas::new(self.size)?, Input::default());
+        let (mut back_buffer, mut input) = (BackBuffer::new(self.size)?, Input::default());
         for step in 0..steps {
             script.iter().filter(|(at, _)| *at == step).for_each(|&(_, event)| input.apply(event));
-            if !self.step(&mut canvas, &mut input, 1.0 / 60.0, &mut update)? {
+            if !self.step(&mut back_buffer, &mut input, 1.0 / 60.0, &mut update)? {
                 break;
             }
         }
-        Ok(canvas.to_image())
+        Ok(back_buffer.to_image())
     }
 
     /// Runs one frame, and says whether to go on.
     fn step(
         &mut self,
-        canvas: &mut Canvas,
+        back_buffer: &mut BackBuffer,
         input: &mut Input,
         step: f32,
         update: &mut dyn FnMut(&mut Frame<'_>) -> crate::Result<()>,
@@ -157,9 +157,15 @@ impl Window {
         if self.quits_on_escape && input.tapped(Key::Escape) {
             return Ok(false);
         }
-        canvas.time += f64::from(step);
-        update(&mut Frame { input, step, time: canvas.time as f32, renderer: &mut self.renderer, canvas })?;
+        back_buffer.time += f64::from(step);
+        update(&mut Frame {
+            input,
+            step,
+            time: back_buffer.time as f32,
+            renderer: &mut self.renderer,
+            back_buffer,
+        })?;
         input.next_frame();
-        Ok(!canvas.wants_to_quit)
+        Ok(!back_buffer.wants_to_quit)
     }
 }

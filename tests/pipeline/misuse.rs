@@ -182,7 +182,7 @@ fn state() {
             ..Blend::ALPHA
         });
     });
-    assert!(matches!(no_second_output, Err(Error::State(message)) if message.contains("Src1")));
+    assert!(matches!(no_second_output, Err(Error::State(rastrum::StateError::NoSecondSource))));
 }
 
 /// Each flag adds one thing that no shader may do.
@@ -223,7 +223,10 @@ fn unsound_shaders_leave_the_pass_usable() {
         (Unsound { flat_read_by_direction: Some(&flat), ..Unsound::default() }, "3 coordinates"),
     ] {
         let result = pass.draw(shader, Draw::vertices(0..3));
-        assert!(matches!(&result, Err(Error::Shader(message)) if message.contains(culprit)), "{result:?}");
+        assert!(
+            matches!(&result, Err(Error::Shader(fault)) if fault.to_string().contains(culprit)),
+            "{result:?}"
+        );
     }
     pass.draw(Unsound::default(), Draw::vertices(0..3)).unwrap();
     pass.run().unwrap();
@@ -232,9 +235,10 @@ fn unsound_shaders_leave_the_pass_usable() {
 
 #[test]
 fn shaders_that_do_not_suit_their_textures() {
-    assert!(
-        matches!(record(Format::R32Uint, |_| {}), Err(Error::Shader(message)) if message.contains("R32Uint"))
-    );
+    assert!(matches!(
+        record(Format::R32Uint, |_| {}),
+        Err(Error::Shader(rastrum::ShaderError::OutputType { format: Format::R32Uint, .. }))
+    ));
     let read = |texture: Texture, sampler, instruction| {
         look_up(&Device::new(), &texture, sampler, instruction, &[Query::default()])
     };

@@ -170,9 +170,9 @@ fn draws(studio: &mut Studio, scene: &Scene, view: &View, as_json: bool) -> Resu
     if !as_json {
         let line = |(index, (counts, node)): (usize, &(Statistics, Option<String>))| {
             format!(
-                "draw {index}, node {:?}, material {:?}: {counts}\n",
+                "draw {index}, node {:?}, material {}{counts}\n",
                 node.as_deref().unwrap_or_default(),
-                counts.label
+                if counts.label.is_empty() { "\"\": " } else { "" }
             )
         };
         return Ok(draws.iter().enumerate().map(line).collect());

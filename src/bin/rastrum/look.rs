@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use rastrum::formats::{ColorSpace, Model, load_panorama};
+use rastrum::formats::{Model, load_panorama};
 use rastrum::glam::{DVec3, Vec4};
-use rastrum::scene::{Environment, LightKind, Look, Shading, ToneMap};
+use rastrum::scene::{Environment, LightKind, Look};
 use rastrum::{CullMode, Filter, srgb_to_linear};
 
+use crate::choices::{ColorSpace, Shading, ToneMap};
 use crate::encode::PictureFormat;
 use crate::values;
 
@@ -149,7 +150,7 @@ impl LookArgs {
             },
             samples: self.msaa,
             anisotropy: self.anisotropy.get(),
-            shading: self.shading,
+            shading: self.shading.into(),
             environment,
             ambient: self.ambient,
             light_scale: match self.lighting {
@@ -158,7 +159,7 @@ impl LookArgs {
                 Lighting::File => 1.0,
             },
             exposure: self.exposure,
-            tone_map: self.tonemap,
+            tone_map: self.tonemap.into(),
             shadows: self.shadows == Switch::On,
             edges: self.edges.then_some(EDGE_COLOR),
             wireframe: self.wireframe,

@@ -2,6 +2,7 @@
 
 mod bench;
 mod camera;
+mod choices;
 mod diff;
 mod encode;
 mod explain;

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use rastrum::formats::{ColorSpace, Limits, Loader, Model};
+use rastrum::formats::{Limits, Loader, Model};
 use rastrum::{Device, SimdLevel};
 
+use crate::choices::ColorSpace;
 use crate::terminal::warn;
 use crate::values;
 
@@ -42,7 +43,7 @@ impl LoadArgs {
         Loader {
             asset_root: self.asset_root.clone(),
             scene: self.scene,
-            color_space: self.color_space,
+            color_space: self.color_space.into(),
             limits: Limits {
                 bytes: self.max_bytes,
                 primitives: self.max_primitives,

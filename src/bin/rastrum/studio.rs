@@ -3,11 +3,12 @@
 use anyhow::Result;
 use clap::Args;
 use image::RgbaImage;
-use rastrum::formats::{ColorSpace, Model};
+use rastrum::formats::Model;
 use rastrum::scene::{Environment, FrameCounts, RecordedFrame, Renderer, Scene, View};
 use rastrum::{Pass, Target, unpremultiply};
 
 use crate::camera::CameraArgs;
+use crate::choices::ColorSpace;
 use crate::look::LookArgs;
 use crate::options::{LoadArgs, MachineArgs};
 

@@ -1,6 +1,7 @@
 //! Parsers of options' values.
 
 use std::num::NonZero;
+use std::time::Duration;
 
 use rastrum::MAX_SIZE;
 use rastrum::formats::from_file_space;
@@ -97,4 +98,9 @@ pub fn pixel(text: &str) -> Result<[u32; 2]> {
     pair(text)
         .filter(|_| text.trim().parse::<u32>().is_err())
         .ok_or("it must be two whole numbers, like 120,80".into())
+}
+
+pub fn duration(text: &str) -> Result<Duration> {
+    let seconds = Duration::try_from_secs_f64(number(text)?).ok();
+    seconds.filter(|seconds| !seconds.is_zero()).ok_or("it must be a positive number of seconds".into())
 }

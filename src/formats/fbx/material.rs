@@ -7,10 +7,10 @@ use ufbx::{MaterialMap, ShaderType};
 
 use crate::AddressMode;
 use crate::formats::context::Context;
+use crate::formats::defaults::{CLAY, MATT};
 use crate::formats::error::Result;
 use crate::formats::images::PictureSource;
 use crate::formats::materials::{Description, Property, Slot};
-use crate::formats::plain::{CLAY, MATT};
 use crate::formats::text;
 use crate::scene::Material;
 

@@ -13,8 +13,9 @@ use glam::{DAffine3, DQuat, DVec3, Vec3};
 use ufbx::SkinningMethod;
 
 use super::context::Context;
-use super::error::{At, Fault, Result};
-use super::plain::{CLAY, MATT, one_sided_if};
+use super::defaults::{CLAY, MATT};
+use super::error::{At, Fault, LoadErrorKind, Result};
+use super::plain::one_sided_if;
 use super::space::{left_handed, object_with_transform};
 use super::text::quoted;
 use super::{Model, limits};
@@ -37,19 +38,24 @@ fn allocator(context: &Context<'_>) -> ufbx::AllocatorOpts {
 }
 
 fn fault(context: &Context<'_>, error: ufbx::Error) -> Fault {
-    Fault(match error.type_ {
-        ufbx::ErrorType::MemoryLimit => {
-            format!("it needs more than the limit of {} bytes", context.limits.bytes)
-        }
-        ufbx::ErrorType::NodeDepthLimit => {
-            format!("its levels of nodes are over the limit of {}", context.limits.nesting)
-        }
-        ufbx::ErrorType::TruncatedFile => "it is cut short".into(),
-        _ => format!(
-            "it is not a sound FBX file ({})",
-            format!("{} {}", error.description, error.info()).trim()
-        ),
-    })
+    let is_limit = matches!(error.type_, ufbx::ErrorType::MemoryLimit | ufbx::ErrorType::NodeDepthLimit);
+    let kind = if is_limit { LoadErrorKind::OverLimit } else { LoadErrorKind::Invalid };
+    Fault::of_kind(
+        kind,
+        match error.type_ {
+            ufbx::ErrorType::MemoryLimit => {
+                format!("it needs more than the limit of {} bytes", context.limits.bytes)
+            }
+            ufbx::ErrorType::NodeDepthLimit => {
+                format!("its levels of nodes are over the limit of {}", context.limits.nesting)
+            }
+            ufbx::ErrorType::TruncatedFile => "it is cut short".into(),
+            _ => format!(
+                "it is not a sound FBX file ({})",
+                format!("{} {}", error.description, error.info()).trim()
+            ),
+        },
+    )
 }
 
 fn parse(context: &Context<'_>, bytes: &[u8]) -> Result<ufbx::SceneRoot> {

@@ -39,14 +39,14 @@ pub(super) fn split_container(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
         }
         at += 8 + length;
     }
-    Ok((json.ok_or_else(|| Fault("it has no JSON chunk".into()))?, binary))
+    Ok((json.ok_or_else(|| Fault::new("it has no JSON chunk".into()))?, binary))
 }
 
 /// Some bytes, if they are all there.
 pub(super) fn slice(bytes: &[u8], start: usize, length: usize) -> Result<&[u8]> {
     let found = bytes.get(start..).and_then(|rest| rest.get(..length));
     found.ok_or_else(|| {
-        Fault(format!("it needs {length} bytes from byte {start}, but there are {} in all", bytes.len()))
+        Fault::new(format!("it needs {length} bytes from byte {start}, but there are {} in all", bytes.len()))
     })
 }
 

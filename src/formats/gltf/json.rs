@@ -115,5 +115,6 @@ objects! {
 
 /// An item of one of the document's lists.
 pub(super) fn item<'a, T>(list: &'a [T], name: &str, index: usize) -> Result<&'a T> {
-    list.get(index).ok_or_else(|| Fault(format!("there is no {name}[{index}]: the file has {}", list.len())))
+    list.get(index)
+        .ok_or_else(|| Fault::new(format!("there is no {name}[{index}]: the file has {}", list.len())))
 }

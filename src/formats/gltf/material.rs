@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use super::buffers::{File, is_data, uri_data};
 use super::json::{self, Slot, item};
+use crate::formats::defaults::REPEATING;
 use crate::formats::error::{At, Fault, Result, fail, in_order};
 use crate::formats::images::{Picture, PictureSource};
-use crate::formats::plain::REPEATING;
 use crate::formats::text::quoted;
 use crate::scene::{Map, Material, Surface};
 use crate::{AddressMode, Blend, CullMode, Filter, Format, Sampler, Texture};
@@ -120,7 +120,7 @@ impl File<'_> {
             (None, Some(uri)) => {
                 return context.open(&PictureSource::file(context, None, &self.file_name(uri)));
             }
-            (None, None) => Err(Fault("it has neither a URI nor a buffer view".into())),
+            (None, None) => Err(Fault::new("it has neither a URI nor a buffer view".into())),
         };
         context.or_left_out(&name, bytes).map_or(Ok(None), |bytes| context.measure(bytes, &name))
     }

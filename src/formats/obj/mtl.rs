@@ -9,10 +9,10 @@ use glam::{Affine2, Vec2, Vec3, vec2};
 use super::parse::{Contents, is_from_blender};
 use crate::AddressMode;
 use crate::formats::context::Context;
+use crate::formats::defaults::{CLAY, REPEATING};
 use crate::formats::error::{At, Fault, Result};
 use crate::formats::images::PictureSource;
 use crate::formats::materials::{Description, Property, Slot};
-use crate::formats::plain::{CLAY, REPEATING};
 use crate::formats::text::{self, Words, number, quoted};
 use crate::scene::Material;
 
@@ -86,7 +86,7 @@ fn find_libraries(context: &Context<'_>, contents: &Contents) -> (Vec<PathBuf>, 
         {
             match context.locate(None, &name) {
                 Ok(path) => paths.extend(seen.insert(path.clone()).then_some(path)),
-                Err(Fault(cause)) => missing.push((name, cause)),
+                Err(Fault { cause, .. }) => missing.push((name, cause)),
             }
         }
     }

@@ -216,7 +216,7 @@ impl Parser {
                 // A zero stands for nothing, where nothing is allowed.
                 if kind == 0 || !matches!(digits, b"" | b"0") {
                     corner[kind] = index(digits, counts[kind]).ok_or_else(|| {
-                        Fault(format!(
+                        Fault::new(format!(
                             "{} names no {}: there are {} so far, counted from 1",
                             quoted(word),
                             KINDS[kind],

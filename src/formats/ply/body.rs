@@ -118,7 +118,7 @@ impl<'a> Body<'a> {
 
     #[inline(always)]
     fn scalar(&mut self, scalar: Scalar) -> Result<f64> {
-        let cut_short = || Fault("the file is cut short".into());
+        let cut_short = || Fault::new("the file is cut short".into());
         let (bytes, is_big_endian) = match self {
             Self::Text { words, .. } => return number(words.next().ok_or_else(cut_short)?),
             Self::Binary { bytes, is_big_endian } => (bytes, *is_big_endian),

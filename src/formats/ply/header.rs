@@ -114,7 +114,8 @@ impl Header {
             ["format", "binary_little_endian", ..] => self.encoding = Some(Encoding::LittleEndian),
             ["format", "binary_big_endian", ..] => self.encoding = Some(Encoding::BigEndian),
             ["element", name, count] => {
-                let count = count.parse().map_err(|_| Fault(format!("{} is not a count", quoted(count))))?;
+                let count =
+                    count.parse().map_err(|_| Fault::new(format!("{} is not a count", quoted(count))))?;
                 self.elements.push(Element { name: name.into(), count, properties: Vec::new() });
             }
             ["property", "list", length, scalar, name] => {

@@ -90,7 +90,7 @@ pub(super) fn color(text: &str) -> Option<Vec4> {
 
 fn required_color(value: &Value<'_>) -> Result<Vec4> {
     color(value.as_str())
-        .ok_or_else(|| Fault(format!("{} is not a colour like #RRGGBB", quoted(value.as_str()))))
+        .ok_or_else(|| Fault::new(format!("{} is not a colour like #RRGGBB", quoted(value.as_str()))))
 }
 
 fn indices(value: &Value<'_>) -> Result<Vec<u32>> {

@@ -55,7 +55,7 @@ struct Corner {
 
 fn item<T>(list: &[T], group: u32, index: u32) -> Result<&T> {
     list.get(index as usize)
-        .ok_or_else(|| Fault(format!("group {group} has no property {index}: it has {}", list.len())))
+        .ok_or_else(|| Fault::new(format!("group {group} has no property {index}: it has {}", list.len())))
 }
 
 impl Document {
@@ -140,7 +140,7 @@ impl Document {
             };
             let properties =
                 object.properties.get(index).copied().flatten().or(object.default).map(read).transpose();
-            let properties = properties.unwrap_or_else(|Fault(cause)| {
+            let properties = properties.unwrap_or_else(|Fault { cause, .. }| {
                 context.notice(format!("some colours are left out: {cause}"));
                 None
             });

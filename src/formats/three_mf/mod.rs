@@ -17,9 +17,10 @@ use self::mesh::{Coloring, Layer, Submesh};
 use self::package::{Package, part_name};
 use self::slicer::{Project, Settings, Volume};
 use super::context::Context;
+use super::defaults::{CLAY, MATT, REPEATING, two_sided};
 use super::error::{At, Fault, Result, fail, in_order};
 use super::limits;
-use super::plain::{CLAY, MATT, REPEATING, one_sided_if, two_sided};
+use super::plain::one_sided_if;
 use super::space::object_with_matrix;
 use super::text::quoted;
 use crate::scene::{Map, Material, ObjectId, Part, Scene, Surface};
@@ -101,7 +102,7 @@ impl<'a> Builder<'a> {
             self.places
                 .get(path)
                 .copied()
-                .ok_or_else(|| Fault(format!("only the root model may refer to {}", quoted(path))))
+                .ok_or_else(|| Fault::new(format!("only the root model may refer to {}", quoted(path))))
         })?;
         let Some(object) = self.documents[place].objects.get(&reference.object) else {
             fail!("there is no object {}", reference.object)

@@ -130,12 +130,13 @@ impl Value<'_> {
     }
 
     fn required(&self) -> Result<&str> {
-        self.text.as_deref().map(str::trim).ok_or_else(|| Fault(format!("{} is missing", self.name)))
+        self.text.as_deref().map(str::trim).ok_or_else(|| Fault::new(format!("{} is missing", self.name)))
     }
 
     pub fn index(&self) -> Result<u32> {
         let text = self.required()?;
-        text.parse().map_err(|_| Fault(format!("{} is {}, which is not an index", self.name, quoted(text))))
+        text.parse()
+            .map_err(|_| Fault::new(format!("{} is {}, which is not an index", self.name, quoted(text))))
     }
 
     pub fn optional_index(&self) -> Result<Option<u32>> {

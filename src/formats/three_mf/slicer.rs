@@ -48,7 +48,7 @@ impl Project {
         let mut project = Self::default();
         for path in [BAMBU_OBJECTS, PRUSA_OBJECTS].into_iter().filter(|path| package.has(path)) {
             // Older versions write names without escaping them.
-            if let Err(Fault(cause)) = project.read_objects(package, path) {
+            if let Err(Fault { cause, .. }) = project.read_objects(package, path) {
                 package.context.notice(format!("some of the slicer's settings are left out: {cause}"));
             }
         }
@@ -126,7 +126,7 @@ pub(super) fn for_each_piece(
     mut visit: impl FnMut([DVec3; 3], u32),
 ) -> Result<()> {
     let mut digits = paint.chars().rev().map(|digit| digit.to_digit(16));
-    let mut next = || digits.next().flatten().ok_or_else(|| Fault("its paint is damaged".into()));
+    let mut next = || digits.next().flatten().ok_or_else(|| Fault::new("its paint is damaged".into()));
     let mut stack = vec![triangle];
     while let Some(corners) = stack.pop() {
         let digit = next()?;

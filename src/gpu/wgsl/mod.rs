@@ -4,7 +4,7 @@ mod statements;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::pipeline::Class;
+use crate::pipeline::PipelineState;
 use crate::shader::trace::{self, Action, Binding, Step};
 use crate::shader::{Layout, Reflection};
 use crate::{CullMode, Dimension, Topology};
@@ -23,7 +23,7 @@ pub(super) struct Variant {
 /// How points, lines or a wireframe's edges become quads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Expansion {
-    pub shape: Outline,
+    pub shape: ExpandedShape,
     pub corners: usize,
     /// The buffer with a plain list of 32-bit indices, if there is one.
     pub index_buffer: Option<u32>,
@@ -34,7 +34,7 @@ pub(super) struct Expansion {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Outline {
+pub(super) enum ExpandedShape {
     Square,
     ThinLine,
     WideLine,
@@ -68,8 +68,8 @@ struct Constants {
 ";
 
 impl Header {
-    pub fn of(class: &Class, topology: Topology) -> Self {
-        let (view, rasterizer) = (class.viewport, &class.state.rasterizer);
+    pub fn of(pipeline_state: &PipelineState, topology: Topology) -> Self {
+        let (view, rasterizer) = (pipeline_state.viewport, &pipeline_state.state.rasterizer);
         Self {
             corner: [view.x, view.y],
             half_size: [view.width / 2.0, view.height / 2.0],
@@ -89,7 +89,7 @@ pub(super) struct Interface {
     words: usize,
     pub buffers: u32,
     pub textures: Vec<Binding>,
-    /// The class of the textures that each reads.
+    /// The sample type of the textures that each reads.
     pub samplers: Vec<trace::SampleType>,
 }
 
@@ -104,7 +104,7 @@ impl Interface {
                 Action::Constant(..) => interface.words += 1,
                 Action::Read { buffer, .. } => interface.buffers = interface.buffers.max(buffer + 1),
                 Action::Sample { texture, sampler, .. } if sampler as usize == interface.samplers.len() => {
-                    interface.samplers.push(texture.class)
+                    interface.samplers.push(texture.sample_type)
                 }
                 _ => {}
             }
@@ -131,7 +131,7 @@ impl Interface {
                 Dimension::Volume => "3d",
                 Dimension::Cube => "cube",
             };
-            match (binding.number, binding.class) {
+            match (binding.number, binding.sample_type) {
                 (number, trace::SampleType::Compared) => {
                     format!("var texture{number}: texture_depth_{shape}")
                 }
@@ -139,10 +139,10 @@ impl Interface {
                 (number, _) => format!("var texture{number}: texture_{shape}<f32>"),
             }
         });
-        let samplers = self.samplers.iter().enumerate().map(|(number, class)| {
+        let samplers = self.samplers.iter().enumerate().map(|(number, sample_type)| {
             format!(
                 "var sampler{number}: sampler{}",
-                if *class == trace::SampleType::Compared { "_comparison" } else { "" }
+                if *sample_type == trace::SampleType::Compared { "_comparison" } else { "" }
             )
         });
         let all = (1..).zip(buffers.chain(textures).chain(samplers));
@@ -232,7 +232,7 @@ fn between(first: Vertex, a: Vertex, b: Vertex, t: f32) -> Vertex {{
     return Vertex(position{});
 }}
 {}",
-        shape == Outline::ThinLine,
+        shape == ExpandedShape::ThinLine,
         cull_mode == CullMode::Front,
         cull_mode == CullMode::Back,
         fields.iter().enumerate().map(between).collect::<String>(),

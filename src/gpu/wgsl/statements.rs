@@ -4,7 +4,7 @@ use super::Field;
 use crate::Dimension;
 use crate::shader::trace::{Action, NONE, SampleType, Step};
 use crate::shader::{Kind, Op};
-use crate::texture::Detail;
+use crate::texture::LodMode;
 
 /// The bodies of the vertex and the pixel function, without the steps that nothing needs.
 pub(super) fn of(steps: &[Step], fields: &[Field]) -> [String; 2] {
@@ -106,19 +106,19 @@ fn text(step: &Step, fields: &[Field]) -> String {
         }
         Action::Vector => format!("vec3({a}, {b}, {c})"),
         Action::Channel(index) => format!("{a}.{}", axis(index)),
-        Action::Sample { texture, sampler, detail } => {
+        Action::Sample { texture, sampler, lod_mode } => {
             let start =
                 format!("texture{}, sampler{sampler}, {}", texture.number, coordinates(a, texture.dimension));
             let part =
                 if matches!(texture.dimension, Dimension::Flat | Dimension::Array) { ".xy" } else { "" };
-            match detail {
-                _ if texture.class == SampleType::Compared => {
+            match lod_mode {
+                _ if texture.sample_type == SampleType::Compared => {
                     format!("vec4(textureSampleCompareLevel({start}, {b}))")
                 }
-                Detail::Implicit => format!("textureSample({start})"),
-                Detail::Bias => format!("textureSampleBias({start}, {b})"),
-                Detail::Level => format!("textureSampleLevel({start}, {b})"),
-                Detail::Gradient => format!("textureSampleGrad({start}, {b}{part}, {c}{part})"),
+                LodMode::Implicit => format!("textureSample({start})"),
+                LodMode::Bias => format!("textureSampleBias({start}, {b})"),
+                LodMode::Level => format!("textureSampleLevel({start}, {b})"),
+                LodMode::Gradient => format!("textureSampleGrad({start}, {b}{part}, {c}{part})"),
             }
         }
         Action::Load(texture) => format!(

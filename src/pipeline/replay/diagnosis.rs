@@ -2,15 +2,19 @@
 
 use glam::{Mat4, Vec4, Vec4Swizzles};
 
-use super::{Cause, Geometry, Statistics, alone, pieces};
+use super::cause::Cause;
+use super::counts::Statistics;
+use super::single_draw::{Geometry, alone, subdraws};
 use crate::error::Result;
-use crate::pipeline::tile::Tally;
-use crate::pipeline::{BlendFactor, CullMode, Load, Recording, State};
+use crate::pipeline::attachments::Load;
+use crate::pipeline::pixel_stage::SampleCounts;
+use crate::pipeline::recording::Recording;
+use crate::pipeline::state::{Blend, BlendFactor, CullMode, State};
 use crate::texture::Compare;
 
 /// How many primitives have each fault in their clip positions.
 #[derive(Default)]
-pub(super) struct Evidence {
+pub(crate) struct Evidence {
     not_finite: u64,
     collapsed: u64,
     zero_w: u64,
@@ -77,29 +81,31 @@ fn first<const N: usize>(suspects: [(bool, Cause); N]) -> Option<Cause> {
     suspects.into_iter().find_map(|(holds, cause)| holds.then_some(cause))
 }
 
-pub(super) fn diagnose(
+pub(crate) fn diagnose(
     geometry: &mut Geometry,
     recording: &Recording<'_>,
     draw: usize,
     counts: &Statistics,
     evidence: &Evidence,
-    tally: Tally,
+    samples: SampleCounts,
     depth_load: Option<Load<Vec4>>,
 ) -> Result<Option<Cause>> {
     let same = alone(recording, draw, |_| {})?;
-    let (class, shader, framebuffer) = (&same.classes[0], &same.draws[0].reflection, &recording.framebuffer);
-    let (state, tests) = (&class.state, &class.state.depth_stencil);
+    let (pipeline_state, shader, framebuffer) =
+        (&same.pipeline_states[0], &same.draws[0].reflection, &recording.framebuffer);
+    let (state, tests) = (&pipeline_state.state, &pipeline_state.state.depth_stencil);
     if counts.submitted == 0 {
         return Ok(Some(Cause::NoPrimitives));
     }
-    if class.bounds.is_empty() {
-        let has_view = !alone(recording, draw, |state| state.scissor = None)?.classes[0].bounds.is_empty();
+    if pipeline_state.bounds.is_empty() {
+        let has_view =
+            !alone(recording, draw, |state| state.scissor = None)?.pipeline_states[0].bounds.is_empty();
         return Ok(Some(if has_view { Cause::EmptyScissor } else { Cause::EmptyViewport }));
     }
     if counts.rasterized == 0 {
         let mut shows = |change: fn(&mut State)| {
             alone(recording, draw, change)
-                .map(|changed| pieces(&changed).iter().any(|piece| geometry.run(&changed, piece)))
+                .map(|changed| subdraws(&changed).iter().any(|subdraw| geometry.run(&changed, subdraw)))
         };
         return Ok(Some(match from_positions(&shader.matrices, counts, evidence) {
             Some(cause) => cause,
@@ -109,35 +115,35 @@ pub(super) fn diagnose(
         }));
     }
 
-    let has_stencil = tests.stencil_enable && framebuffer.depth.is_some_and(crate::Format::has_stencil);
+    let has_stencil = tests.stencil_enable;
     let hopeless_clear = match tests.depth_func {
         Compare::Less | Compare::LessEqual => Some(Load::Clear(Vec4::ZERO)),
         Compare::Greater | Compare::GreaterEqual => Some(Load::Clear(Vec4::ONE)),
         _ => None,
     };
     let has_color = shader.outputs > 0 && !framebuffer.colors.is_empty();
-    let fades = |blend: crate::Blend| {
+    let fades = |blend: Blend| {
         blend.color.src == BlendFactor::SrcAlpha
             && matches!(blend.color.dest, BlendFactor::InvSrcAlpha | BlendFactor::One)
     };
-    let is_clear = tally.with_alpha == 0
+    let is_transparent = samples.with_alpha == 0
         && framebuffer.colors.len() == 1
         && state.blend.targets[0].blend.is_some_and(fades);
     Ok(first([
         (state.blend.sample_mask.trailing_zeros() as usize >= framebuffer.samples, Cause::SampleMask),
-        (tally.covered == 0, Cause::CoversNoSample),
-        (tally.kept == 0, Cause::Discarded),
+        (samples.covered == 0, Cause::CoversNoSample),
+        (samples.kept == 0, Cause::Discarded),
         (
-            tally.passed == 0
+            samples.passed == 0
                 && tests.depth_enable
                 && hopeless_clear.is_some()
                 && depth_load == hopeless_clear,
             Cause::DepthClear,
         ),
-        (tally.with_alpha == 0 && class.alpha_to_coverage, Cause::ZeroAlpha),
-        (tally.passed == 0 && has_stencil, Cause::FailsStencil),
-        (tally.passed == 0, Cause::FailsDepth),
-        (has_color && class.merges.is_empty(), Cause::ZeroWriteMask),
-        (has_color && is_clear, Cause::ZeroAlpha),
+        (samples.with_alpha == 0 && pipeline_state.alpha_to_coverage, Cause::ZeroAlpha),
+        (samples.passed == 0 && has_stencil, Cause::FailsStencil),
+        (samples.passed == 0, Cause::FailsDepth),
+        (has_color && pipeline_state.merges.is_empty(), Cause::ZeroWriteMask),
+        (has_color && is_transparent, Cause::ZeroAlpha),
     ]))
 }

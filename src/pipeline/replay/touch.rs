@@ -4,7 +4,8 @@ use std::fmt;
 
 use glam::{Vec3, Vec4};
 
-use crate::{Format, Shaded};
+use crate::shader::Shaded;
+use crate::texture::Format;
 
 /// From [`Pass::history`](crate::Pass::history).
 #[derive(Clone, Debug, PartialEq)]
@@ -34,13 +35,13 @@ pub struct Texel {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Touch {
-    /// The draw's place in the pass, from 0.
+    /// The draw's index in the pass, from 0.
     pub draw: usize,
     /// The draw's [label](crate::Draw::label).
     pub label: String,
     /// The instance's id.
     pub instance: u32,
-    /// The primitive's place in the draw, from 0.
+    /// The primitive's index in the draw, from 0.
     pub primitive: usize,
     /// Its vertices.
     pub corners: Vec<Corner>,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::data::for_each_list;
 use super::{Bounds, MeshData, Splat};
 use crate::error::{Error, Result};
-use crate::shader::Leases;
+use crate::residency::Leases;
 use crate::{Draw, IndexBuffer, Topology};
 
 /// Fewer vertices than this are not worth another thread's time.
@@ -28,7 +28,7 @@ pub struct Mesh {
     /// On the lists that shaders read.
     leases: Leases,
     /// Its indices have moved to `indices`.
-    pub(super) data: MeshData,
+    pub(in crate::scene) data: MeshData,
     indices: Option<IndexBuffer>,
     /// Whether each vertex is used, unless all are.
     used: Option<Vec<bool>>,
@@ -45,7 +45,7 @@ impl Mesh {
             return Err(Error::Length { what, found: list.len(), expected: vertex_count as u64 });
         });
         if !data.splats.is_empty() && (data.topology != Topology::PointList || data.indices.is_some()) {
-            return Err(Error::State("splats need a point list with no indices"));
+            return Err(Error::State(crate::StateError::SplatTopology));
         }
         let mut used = None;
         if let Some(indices) = &data.indices {
@@ -73,7 +73,7 @@ impl Mesh {
     }
 
     /// A copy to pose, without the morph targets and joint weights that posing reads.
-    pub(super) fn rigid_copy(&self) -> Self {
+    pub(in crate::scene) fn rigid_copy(&self) -> Self {
         let MeshData {
             topology, origin, positions, normals, tangents, uvs, colors, splats, harmonics, ..
         } = &self.data;
@@ -123,7 +123,7 @@ impl Mesh {
         [lists.map(<[u8]>::len).sum::<usize>() + indices * 4, positions.len() * (targets + influences.len())]
     }
 
-    pub(super) fn measure(&mut self) {
+    pub(in crate::scene) fn measure(&mut self) {
         let [x, y, z] = DVec3::AXES;
         let reach = self.reach([-x, -y, -z, x, y, z], Outliers::Included);
         let bounds = Bounds { min: 0.0 - DVec3::from_slice(&reach), max: DVec3::from_slice(&reach[3..]) };

@@ -5,7 +5,7 @@
 use glam::{Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::eye::{Eye, Placement};
+use super::eye::{Eye, InstanceTransform};
 use crate::Topology;
 use crate::scene::Mesh;
 
@@ -18,13 +18,13 @@ const SLICES: usize = 32;
 const TRIANGLES_PER_TASK: usize = 4096;
 
 /// The mesh's indices in a better order for one placement, if that is worth finding.
-pub(super) fn near_to_far(mesh: &Mesh, placement: &Placement, eye: &Eye) -> Option<Vec<u32>> {
+pub(super) fn near_to_far(mesh: &Mesh, transform: &InstanceTransform, eye: &Eye) -> Option<Vec<u32>> {
     let (bounds, count) = (mesh.local_bounds, mesh.primitive_count());
-    let (size, seen) = (bounds.size(), bounds.transformed(placement.matrix()));
+    let (size, seen) = (bounds.size(), bounds.transformed(transform.matrix()));
     if mesh.topology() != Topology::TriangleList || count < SLICES {
         return None;
     }
-    let (area, across) = (mesh.area(), eye.pixels_across(seen) * placement.stretch());
+    let (area, across) = (mesh.area(), eye.pixels_across(seen) * transform.stretch());
     let pixels_each = area * across * across / (seen.size().length_squared() * count as f64);
     if !(area > LEAST_LAYERS * (size * size.yzx()).max_element() && pixels_each > LEAST_PIXELS) {
         return None;
@@ -32,7 +32,7 @@ pub(super) fn near_to_far(mesh: &Mesh, placement: &Placement, eye: &Eye) -> Opti
 
     let triangles = Some(mesh.vertex_order()).filter(|indices| !indices.contains(&u32::MAX))?;
     let (triangles, positions, row) =
-        (triangles.as_chunks::<3>().0, mesh.positions(), placement.positions[2]);
+        (triangles.as_chunks::<3>().0, mesh.positions(), transform.positions[2]);
     let scale = (SLICES as f64 / seen.size().z) as f32;
     let (along, start) = (row.truncate() * (scale / 3.0), (row.w - seen.min.z as f32) * scale);
     let slice = |triangle: &[u32; 3]| {

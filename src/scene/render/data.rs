@@ -4,9 +4,9 @@ use glam::DVec3;
 
 use super::eye::Eye;
 use super::list::DrawList;
-use super::record::{Purpose, Recorder};
+use super::record::{PassKind, Recorder};
 use super::splats::Splats;
-use super::{Renderer, eye_of};
+use super::{Renderer, eye_of, start_pass};
 use crate::error::Result;
 use crate::prelude::*;
 use crate::scene::{Scene, View};
@@ -52,7 +52,7 @@ impl Renderer {
     ) -> Result<DataMaps> {
         let eye = eye_of(view, size)?;
         let list = DrawList::new(scene, &eye, &eye);
-        let recorder = Recorder { list: &list, eye: &eye, look: &self.look, purpose: Purpose::Data };
+        let recorder = Recorder { list: &list, eye: &eye, look: &self.look, kind: PassKind::Data };
         let (effects, splats) = (recorder.effects(), Splats::new(&list, &eye));
         let keep = |map, format| wanted.contains(&map).then(|| Texture::new(format, size)).transpose();
         let mut depth = Texture::new(Format::R32Float, size)?;
@@ -71,7 +71,7 @@ impl Renderer {
         if let Some(normals) = &mut normals {
             attachments = attachments.color(normals, Load::Clear(Vec4::ZERO));
         }
-        let mut pass = self.device.pass(attachments)?;
+        let mut pass = start_pass(&self.device, &self.cancel, attachments)?;
         recorder.record(&mut pass)?;
         splats.draw_data(&mut pass)?;
         pass.run()?;
@@ -106,7 +106,7 @@ impl Renderer {
         for entries in entries.chunks(u8::MAX.into()) {
             let attachments =
                 Attachments::new().depth(&mut *depth_stencil, Load::Keep).stencil(Load::Clear(0));
-            let mut pass = self.device.pass(attachments)?;
+            let mut pass = start_pass(&self.device, &self.cancel, attachments)?;
             recorder.mark_effects(&mut pass, entries)?;
             pass.run()?;
             for (pixel, &[a, b, c, d, stencil, ..]) in

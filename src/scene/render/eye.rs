@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, DVec4, Vec4};
 
 use crate::scene::camera::Lens;
-use crate::scene::geometry::normal_matrix;
+use crate::scene::pose::normal_matrix;
 use crate::scene::{Bounds, View};
 
 /// A view, ready to cull and draw with.
@@ -70,7 +70,7 @@ impl Eye {
 /// One instance of a mesh.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Placement {
+pub(super) struct InstanceTransform {
     /// The rows of the matrix from its positions to eye space.
     pub positions: [Vec4; 3],
     /// The rows of the matrix for normals. Beside them in w are -1 if it is mirrored, a factor that
@@ -78,7 +78,7 @@ pub(super) struct Placement {
     pub normals: [Vec4; 3],
 }
 
-impl Placement {
+impl InstanceTransform {
     #[inline]
     pub fn new(eye_from_mesh: DAffine3, number: usize) -> Self {
         let DAffine3 { matrix3: linear, translation } = eye_from_mesh;

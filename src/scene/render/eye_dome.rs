@@ -2,7 +2,7 @@
 //! neighbours on the screen are nearer.
 
 use super::eye::Eye;
-use super::surface::{Base, Tint};
+use super::surface::{BaseColorInputs, BaseColorVaryings};
 use super::vertices::Vertices;
 use crate::prelude::*;
 
@@ -15,7 +15,7 @@ const STOPS: f32 = 4.0;
 
 pub(super) struct EyeDome<'a> {
     vertices: Vertices<'a>,
-    base: Base<'a>,
+    base: BaseColorInputs<'a>,
     emissive: Vec3,
     /// The scene's depth buffer.
     depths: &'a Texture,
@@ -30,7 +30,7 @@ pub(super) struct EyeDome<'a> {
 impl<'a> EyeDome<'a> {
     pub fn new(
         vertices: Vertices<'a>,
-        base: Base<'a>,
+        base: BaseColorInputs<'a>,
         emissive: Vec3,
         depths: &'a Texture,
         eye: &Eye,
@@ -53,7 +53,7 @@ impl<'a> EyeDome<'a> {
 
 shader!(
     impl Shader for EyeDome<'_> {
-        type Varyings<L: Lanes> = (Tint<L>, Float<L>);
+        type Varyings<L: Lanes> = (BaseColorVaryings<L>, Float<L>);
 
         fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, Self::Varyings<L>) {
             let (clip, position) = self.vertices.position(vertex);

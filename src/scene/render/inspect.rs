@@ -2,7 +2,7 @@
 
 use super::Shading;
 use super::eye::Eye;
-use super::surface::{BoundSurface, Point};
+use super::surface::{BoundSurface, SurfaceVaryings};
 use crate::prelude::*;
 use crate::scene::{Mesh, MeshData};
 
@@ -45,25 +45,25 @@ pub(super) fn colored_by_triangle(mesh: &Mesh) -> Mesh {
 
 shader!(
     impl Shader for Inspect<'_> {
-        type Varyings<L: Lanes> = (Point<L>, Int<L>);
+        type Varyings<L: Lanes> = (SurfaceVaryings<L>, Int<L>);
 
         fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, Self::Varyings<L>) {
             let (clip, point) = self.surface.vertex(vertex);
-            let number = self.surface.vertices.turn(vertex, |placement| &placement.normals, Float3::splat(0.0))[1].z;
+            let number = self.surface.vertices.multiply(vertex, |transform| &transform.normals, Float3::splat(0.0))[1].z;
             (clip, (point, number.to_int() + 1))
         }
 
         fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, (point, number): Self::Varyings<L>) -> (Float4<L>, Int<L>, Float4<L>) {
-            let (base, depth) = (self.surface.base.color(pixel, point.tint), point.place.position.z);
-            let (finish, normal) = (self.surface.finish(&point, base), self.surface.normal(pixel, &point));
+            let (base, depth) = (self.surface.base.color(pixel, point.tint), point.frame.position.z);
+            let (brdf_inputs, normal) = (self.surface.brdf_inputs(&point, base), self.surface.normal(pixel, &point));
             let ([near, far], direction) = (self.depth_range, normal.extend(0.0));
             let value = match self.view {
                 None => return (Float4::splat(depth), number, direction),
                 Some(Shading::Normals) => normal * vec3(0.5, 0.5, -0.5) + 0.5,
                 Some(Shading::Uvs) => point.tint.uv.unwrap_or(Float2::splat(0.0)).frac().extend(0.0),
                 Some(Shading::Depth) => Float3::splat((far - depth) / (far - near)),
-                Some(Shading::Metallic) => Float3::splat(finish.metallic),
-                Some(Shading::Roughness) => Float3::splat(finish.roughness),
+                Some(Shading::Metallic) => Float3::splat(brdf_inputs.metallic),
+                Some(Shading::Roughness) => Float3::splat(brdf_inputs.roughness),
                 Some(Shading::MipLevel) => self.mip_color(&point),
                 Some(Shading::Overdraw) => return (Float3::splat(LAYER).extend(1.0), number, direction),
                 Some(_) => return (base.xyz().extend(1.0), number, direction),
@@ -76,7 +76,7 @@ shader!(
     }
 
     impl Inspect<'_> {
-        fn mip_color<L: Lanes>(&self, point: &Point<L>) -> Float3<L> {
+        fn mip_color<L: Lanes>(&self, point: &SurfaceVaryings<L>) -> Float3<L> {
             let Some(map) = &self.surface.base.map else { return Float3::splat(0.5) };
             let texels = point.tint.uv.unwrap_or(Float2::splat(0.0)) * vec2(map.texture.width() as f32, map.texture.height() as f32);
             let level = texels.ddx().length().max(texels.ddy().length()).log2().clamp(0.0, 8.0);

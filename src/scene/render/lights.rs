@@ -3,16 +3,16 @@
 use glam::DAffine3;
 
 use super::eye::Eye;
+use super::image_based::ImageBasedLighting;
 use super::shadow::Shadow;
-use super::surroundings::Surroundings;
 use super::{Look, ToneMap};
 use crate::prelude::*;
 use crate::scene::{Light, LightKind};
 
 /// Everything that lights a frame.
 pub(super) struct Lighting<'a> {
-    pub lamps: Vec<Lamp<'a>>,
-    pub surroundings: Option<Surroundings<'a>>,
+    pub lights: Vec<PunctualLight<'a>>,
+    pub environment: Option<ImageBasedLighting<'a>>,
     pub ambient: f32,
     pub exposure: f32,
     pub tone_map: ToneMap,
@@ -22,8 +22,8 @@ pub(super) struct Lighting<'a> {
 impl Lighting<'_> {
     /// Shows the base colour and the emission as they are.
     pub const FLAT: &'static Lighting<'static> = &Lighting {
-        lamps: Vec::new(),
-        surroundings: None,
+        lights: Vec::new(),
+        environment: None,
         ambient: 1.0,
         exposure: 1.0,
         tone_map: ToneMap::None,
@@ -31,7 +31,7 @@ impl Lighting<'_> {
     };
 }
 
-pub(super) struct Lamp<'a> {
+pub(super) struct PunctualLight<'a> {
     pub color: Vec3,
     /// Against the way that it shines.
     backwards: Vec3,
@@ -44,7 +44,7 @@ pub(super) struct Lamp<'a> {
     shadow: Option<Shadow<'a>>,
 }
 
-impl<'a> Lamp<'a> {
+impl<'a> PunctualLight<'a> {
     pub fn new(light: &Light, world: &DAffine3, shadow: Option<Shadow<'a>>, eye: &Eye, look: &Look) -> Self {
         let has_position = light.kind != LightKind::Directional;
         let units = if has_position { eye.scale * eye.scale } else { 1.0 };
@@ -76,14 +76,14 @@ shader!(
         }
     }
 
-    impl Lamp<'_> {
+    impl PunctualLight<'_> {
         /// The way from a point to the light, of any length.
-        pub fn way_from<L: Lanes>(&self, point: Float3<L>) -> Float3<L> {
+        pub fn vector_from<L: Lanes>(&self, point: Float3<L>) -> Float3<L> {
             if let Some(position) = self.position { position - point } else { Float3::splat(self.backwards) }
         }
 
         /// One over that way's length, and the share of the light's colour that comes down it.
-        pub fn arriving<L: Lanes>(&self, way: Float3<L>) -> (Float<L>, Float<L>) {
+        pub fn attenuation<L: Lanes>(&self, way: Float3<L>) -> (Float<L>, Float<L>) {
             if self.position.is_none() {
                 return (Float::splat(1.0), Float::splat(1.0));
             }

@@ -7,8 +7,8 @@ use glam::DAffine3;
 use rayon::prelude::*;
 
 use super::cutouts;
-use super::eye::{Eye, Placement};
-use crate::scene::geometry::{Pose, Posed};
+use super::eye::{Eye, InstanceTransform};
+use crate::scene::pose::{Pose, Posed};
 use crate::scene::tree::Visit;
 use crate::scene::{Bounds, Light, Material, Mesh, Part, Scene, Sprite};
 
@@ -17,21 +17,23 @@ const ENTRIES_PER_TASK: usize = 2048;
 
 /// When a material is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Turn {
-    Solid,
+pub(super) enum RenderQueue {
+    Opaque,
     /// After what may hide it, since it is shaded before its depth is known.
-    Cutout,
+    AlphaTested,
     Blended,
 }
 
-impl Turn {
+impl RenderQueue {
     fn of(mesh: &Mesh, material: &Material) -> Self {
         match material.passes.first() {
             _ if !mesh.splats().is_empty() => Self::Blended,
             _ if material.surface().is_some_and(|surface| surface.transmission > 0.0) => Self::Blended,
             Some(pass) if pass.blends() => Self::Blended,
-            _ if material.surface().is_some_and(|surface| surface.alpha_cutoff.is_some()) => Self::Cutout,
-            _ => Self::Solid,
+            _ if material.surface().is_some_and(|surface| surface.alpha_cutoff.is_some()) => {
+                Self::AlphaTested
+            }
+            _ => Self::Opaque,
         }
     }
 }
@@ -42,12 +44,12 @@ pub(super) struct Instance<'a> {
     pub material: &'a Material,
     /// Its object's place in the scene's order.
     pub number: usize,
-    placement: Placement,
+    transform: InstanceTransform,
 }
 
 /// What one stretch of the walk found.
 #[derive(Default)]
-struct Found<'a> {
+struct Visited<'a> {
     instances: Vec<Instance<'a>>,
     entries: Vec<Entry>,
     lights: Vec<(Light, DAffine3)>,
@@ -58,7 +60,7 @@ struct Found<'a> {
 /// An instance, as it is sorted.
 #[derive(Clone, Copy)]
 struct Entry {
-    turn: Turn,
+    queue: RenderQueue,
     /// Equal for instances that can share a draw: the mesh's and material's addresses, and the mirroring.
     kind: (usize, usize),
     /// Rises with distance for solid things, and falls for blended ones.
@@ -70,16 +72,16 @@ struct Entry {
 impl Entry {
     /// Addresses differ from run to run, so they only ever bring like instances together.
     fn grouping(&self) -> impl Ord + use<> {
-        (self.turn, if self.turn == Turn::Blended { (0, 0) } else { self.kind }, self.depth, self.at)
+        (self.queue, if self.queue == RenderQueue::Blended { (0, 0) } else { self.kind }, self.depth, self.at)
     }
 }
 
 /// What a view may see, in the order that it is drawn.
 pub(super) struct DrawList<'a> {
-    found: Vec<Found<'a>>,
+    found: Vec<Visited<'a>>,
     entries: Vec<Entry>,
     /// One for each entry.
-    pub placements: Vec<Placement>,
+    pub transforms: Vec<InstanceTransform>,
     /// The entries of each draw.
     pub groups: Vec<Range<usize>>,
     /// Indices that replace a mesh's own, by its entry.
@@ -92,7 +94,7 @@ impl<'a> DrawList<'a> {
     /// `viewer` chooses the levels of detail, so that shadows are cast by what is seen.
     pub fn new(scene: &'a Scene, eye: &Eye, viewer: &Eye) -> Self {
         let pose = Pose::of(scene);
-        let found = scene.walk(|found: &mut Found<'a>, visit| found.visit(&pose, visit, eye, viewer));
+        let found = scene.walk(|found: &mut Visited<'a>, visit| found.visit(&pose, visit, eye, viewer));
         let mut entries = Vec::with_capacity(found.iter().map(|found| found.entries.len()).sum());
         for (stretch, found) in (0..).zip(&found) {
             entries.extend(found.entries.iter().map(|entry| Entry { at: (stretch, entry.at.1), ..*entry }));
@@ -101,14 +103,14 @@ impl<'a> DrawList<'a> {
         entries.par_sort_by_key(Entry::grouping);
 
         let instance = |entry: &Entry| &found[entry.at.0 as usize].instances[entry.at.1 as usize];
-        let placements = entries
+        let transforms = entries
             .par_iter()
             .with_min_len(ENTRIES_PER_TASK)
-            .map(|entry| instance(entry).placement)
+            .map(|entry| instance(entry).transform)
             .collect();
         // Passes interleave between instances, which only solid ones can bear.
         let joins = |a: &Entry, b: &Entry| {
-            a.kind == b.kind && (a.turn != Turn::Blended || instance(a).material.passes.len() == 1)
+            a.kind == b.kind && (a.queue != RenderQueue::Blended || instance(a).material.passes.len() == 1)
         };
         let mut end = 0;
         let extend = |group: &[Entry]| {
@@ -118,25 +120,25 @@ impl<'a> DrawList<'a> {
         let mut groups: Vec<_> = entries.chunk_by(joins).map(extend).collect();
         groups.par_sort_unstable_by_key(|group| {
             let first = entries[group.start];
-            (first.turn, first.depth, first.at)
+            (first.queue, first.depth, first.at)
         });
-        let thickets = groups
+        let cutout_meshes = groups
             .iter()
-            .filter(|group| group.len() == 1 && entries[group.start].turn == Turn::Cutout)
+            .filter(|group| group.len() == 1 && entries[group.start].queue == RenderQueue::AlphaTested)
             .map(|group| group.start);
         let sort = |entry: usize| {
             Some((
                 entry,
                 cutouts::near_to_far(
                     &instance(&entries[entry]).mesh,
-                    &instance(&entries[entry]).placement,
+                    &instance(&entries[entry]).transform,
                     eye,
                 )?,
             ))
         };
-        let reordered = thickets.collect::<Vec<_>>().into_par_iter().filter_map(sort).collect();
+        let reordered = cutout_meshes.collect::<Vec<_>>().into_par_iter().filter_map(sort).collect();
         let bounds = found.iter().filter_map(|found| found.bounds).reduce(Bounds::union);
-        Self { found, entries, placements, groups, reordered, bounds }
+        Self { found, entries, transforms, groups, reordered, bounds }
     }
 
     pub fn reordered(&self, entry: usize) -> Option<&[u32]> {
@@ -148,8 +150,8 @@ impl<'a> DrawList<'a> {
         &self.found[stretch as usize].instances[place as usize]
     }
 
-    pub fn turn(&self, entry: usize) -> Turn {
-        self.entries[entry].turn
+    pub fn queue(&self, entry: usize) -> RenderQueue {
+        self.entries[entry].queue
     }
 
     pub fn has_splats(&self, entry: usize) -> bool {
@@ -177,7 +179,7 @@ impl<'a> DrawList<'a> {
     }
 }
 
-impl<'a> Found<'a> {
+impl<'a> Visited<'a> {
     #[inline]
     fn visit(&mut self, pose: &Pose<'_>, visit: Visit<'a>, eye: &Eye, viewer: &Eye) {
         let object = visit.object;
@@ -192,16 +194,17 @@ impl<'a> Found<'a> {
             if !eye.may_see(bounds) && mesh.splats().is_empty() {
                 continue;
             }
-            let (material, placement) = (&*part.material, Placement::new(eye_from_mesh, visit.number));
-            let (turn, depth) = (Turn::of(&mesh, material), ordered(bounds.center().z as f32));
+            let (material, transform) =
+                (&*part.material, InstanceTransform::new(eye_from_mesh, visit.number));
+            let (queue, depth) = (RenderQueue::of(&mesh, material), ordered(bounds.center().z as f32));
             // A material's address is even, which leaves a bit for the mirroring.
             let kind = (
                 std::ptr::from_ref::<Mesh>(&mesh).addr(),
-                std::ptr::from_ref(material).addr() + usize::from(placement.is_mirrored()),
+                std::ptr::from_ref(material).addr() + usize::from(transform.is_mirrored()),
             );
-            let depth = if turn == Turn::Blended { !depth } else { depth };
-            self.entries.push(Entry { turn, kind, depth, at: (0, self.instances.len() as u32) });
-            self.instances.push(Instance { mesh, material, number: visit.number, placement });
+            let depth = if queue == RenderQueue::Blended { !depth } else { depth };
+            self.entries.push(Entry { queue, kind, depth, at: (0, self.instances.len() as u32) });
+            self.instances.push(Instance { mesh, material, number: visit.number, transform });
         }
     }
 }

@@ -9,7 +9,6 @@ use crate::{CullMode, Filter, Sampler};
 
 /// What surfaces show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Shading {
     /// Their materials, lit.
@@ -39,7 +38,6 @@ pub enum Shading {
 
 /// How bright lit colours are brought into range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum ToneMap {
     /// Khronos PBR Neutral, which keeps hues.
@@ -51,6 +49,7 @@ pub enum ToneMap {
 
 /// The light that comes from all around.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub enum Environment {
     /// Three soft lamps, a sky and a floor, which turn with the camera.
     #[default]

@@ -1,9 +1,11 @@
 //! Draws a scene. Its shaders use nothing that a user's shader cannot.
 
+mod brdf;
 mod cutouts;
 mod data;
 mod eye;
 mod eye_dome;
+mod image_based;
 mod inspect;
 mod lights;
 mod list;
@@ -14,39 +16,30 @@ mod shaders;
 mod shadow;
 mod splats;
 mod surface;
-mod surroundings;
 mod transmission;
 mod vertices;
 
 pub use data::{DataMap, DataMaps};
 pub use look::{Environment, Look, Shading, ToneMap};
 pub use panorama::Panorama;
+pub use record::FrameCounts;
 
 use std::ops::Range;
 
 use glam::{DAffine3, DVec3};
 
 use self::eye::Eye;
-use self::lights::{Lamp, Lighting};
+use self::image_based::{ImageBasedLighting, SOFTBOXES};
+use self::lights::{Lighting, PunctualLight};
 use self::list::DrawList;
-use self::record::{Picture, Purpose, Recorder};
+use self::record::{ColorPass, PassKind, Recorder};
 use self::shadow::Shadow;
 use self::splats::Splats;
-use self::surroundings::{SOFTBOXES, Surroundings};
 use super::transform::facing;
 use super::{LightKind, MaterialPass, ObjectId, Scene, Sprites, View};
+use crate::CancelToken;
 use crate::error::{Error, Result};
 use crate::prelude::*;
-
-/// What a frame submitted, after whole objects were culled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct FrameCounts {
-    /// Draws of meshes. The instances of a mesh share one.
-    pub draws: usize,
-    /// Triangles, lines and points.
-    pub primitives: u64,
-}
 
 /// What a frame's pass holds. Each draw's label is its material's name.
 pub struct RecordedFrame<'a> {
@@ -75,6 +68,8 @@ pub struct Renderer {
     pub device: Device,
     /// The settings.
     pub look: Look,
+    /// What can stop its passes. See [`Pass::cancel_with`].
+    pub cancel: Option<CancelToken>,
     shadow_maps: Vec<Texture>,
     sprites: Sprites,
 }
@@ -139,20 +134,20 @@ impl Renderer {
         let (look, lighting) = (&self.look, self.lighting(&list, &eye, &casters));
         let edges = look.edges.map(MaterialPass::wireframe);
         let [depths, splats] = self.draw_cloud_layers(&list, &eye)?;
-        let purpose = Purpose::Picture(Picture {
+        let kind = PassKind::Color(ColorPass {
             lighting: &lighting,
             edges: edges.as_ref(),
             depths: depths.as_ref(),
             splats: splats.as_ref(),
             is_srgb: target.format() == Format::Rgba8Srgb,
         });
-        let recorder = Recorder { list: &list, eye: &eye, look, purpose };
+        let recorder = Recorder { list: &list, eye: &eye, look, kind };
         let background = (look.background.truncate() * look.background.w).extend(look.background.w);
         let mut attachments = Attachments::new().color(target, Load::Clear(background)).samples(look.samples);
         if let Some(format) = recorder.depth_format().or(spare_depth) {
             attachments = attachments.depth(Target::transient(format), Load::Clear(1.0));
         }
-        let mut pass = self.device.pass(attachments)?;
+        let mut pass = start_pass(&self.device, &self.cancel, attachments)?;
         let (counts, draws) = recorder.record(&mut pass)?;
         self.sprites.draw_through(&mut pass, eye.lens.matrix().as_mat4())?;
         scene.overlay.draw(&mut pass)?;
@@ -177,14 +172,15 @@ impl Renderer {
     /// What point clouds need before the picture: the depth of the solid surfaces, for eye-dome lighting
     /// and to hide splats, and then the splats, blended.
     fn draw_cloud_layers(&self, list: &DrawList<'_>, eye: &Eye) -> Result<[Option<Texture>; 2]> {
-        let recorder = Recorder { list, eye, look: &self.look, purpose: Purpose::Depth };
+        let recorder = Recorder { list, eye, look: &self.look, kind: PassKind::Depth };
         let has_splats = list.groups.iter().any(|group| list.has_splats(group.start));
         let has_splats = has_splats && matches!(self.look.shading, Shading::Pbr | Shading::Unlit);
         if !has_splats && !recorder.needs_eye_dome() {
             return Ok([None, None]);
         }
         let mut depths = Texture::new(Format::Depth32Float, eye.size)?;
-        let mut pass = self.device.pass(Attachments::new().depth(&mut depths, Load::Clear(1.0)))?;
+        let mut pass =
+            start_pass(&self.device, &self.cancel, Attachments::new().depth(&mut depths, Load::Clear(1.0)))?;
         recorder.record(&mut pass)?;
         pass.run()?;
         if !has_splats {
@@ -193,7 +189,7 @@ impl Renderer {
         let (splats, mut layer) = (Splats::new(list, eye), Texture::new(Format::Rgba32Float, eye.size)?);
         let attachments =
             Attachments::new().color(&mut layer, Load::Clear(Vec4::ZERO)).depth(&mut depths, Load::Keep);
-        let mut pass = self.device.pass(attachments)?;
+        let mut pass = start_pass(&self.device, &self.cancel, attachments)?;
         splats.blend(&mut pass)?;
         pass.run()?;
         Ok([Some(depths), Some(layer)])
@@ -237,9 +233,12 @@ impl Renderer {
                 self.shadow_maps.push(Texture::new(Format::Depth32Float, size)?);
             }
             let list = DrawList::new(scene, light, eye);
-            let mut pass =
-                self.device.pass(Attachments::new().depth(&mut self.shadow_maps[index], Load::Clear(1.0)))?;
-            Recorder { list: &list, eye: light, look, purpose: Purpose::Shadow }.record(&mut pass)?;
+            let mut pass = start_pass(
+                &self.device,
+                &self.cancel,
+                Attachments::new().depth(&mut self.shadow_maps[index], Load::Clear(1.0)),
+            )?;
+            Recorder { list: &list, eye: light, look, kind: PassKind::Shadow }.record(&mut pass)?;
             pass.run()?;
         }
         Ok(casters)
@@ -249,22 +248,23 @@ impl Renderer {
         let (look, mut maps) = (&self.look, self.shadow_maps.iter());
         let mut shadows =
             casters.iter().map(|light| light.and_then(|light| Some(Shadow::new(maps.next()?, &light, eye))));
-        let lamps =
-            list.lights().map(|(light, world)| Lamp::new(light, world, shadows.next().flatten(), eye, look));
-        let lamps = lamps.filter(|lamp| lamp.color != Vec3::ZERO).collect();
+        let lights = list
+            .lights()
+            .map(|(light, world)| PunctualLight::new(light, world, shadows.next().flatten(), eye, look));
+        let lights = lights.filter(|lamp| lamp.color != Vec3::ZERO).collect();
         let shadow = shadows.next().flatten();
-        let surroundings = match &look.environment {
-            Environment::Studio => Some(Surroundings { panorama: None, shadow }),
+        let environment = match &look.environment {
+            Environment::Studio => Some(ImageBasedLighting { panorama: None, shadow }),
             Environment::Panorama(panorama) => {
-                let turn = (panorama.axes().transpose() * eye.view.world_from_view.matrix3).as_mat3();
-                Some(Surroundings { panorama: Some((panorama, turn)), shadow })
+                let rotation = (panorama.axes().transpose() * eye.view.world_from_view.matrix3).as_mat3();
+                Some(ImageBasedLighting { panorama: Some((panorama, rotation)), shadow })
             }
             Environment::Dark => None,
         };
         let Look { ambient, exposure, tone_map, .. } = *look;
         Lighting {
-            lamps,
-            surroundings,
+            lights,
+            environment,
             ambient,
             exposure,
             tone_map,
@@ -277,4 +277,14 @@ fn eye_of(view: &View, size: [u32; 2]) -> Result<Eye> {
     Shape::flat(size[0], size[1]).check()?;
     view.camera.check()?;
     Ok(Eye::new(*view, size))
+}
+
+fn start_pass<'a>(
+    device: &'a Device,
+    cancel: &Option<CancelToken>,
+    attachments: Attachments<'a>,
+) -> Result<Pass<'a>> {
+    let mut pass = device.pass(attachments)?;
+    cancel.iter().for_each(|token| pass.cancel_with(token));
+    Ok(pass)
 }

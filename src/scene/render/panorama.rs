@@ -63,21 +63,21 @@ impl KeyLight {
 
 /// A direction about +z to gather light from, with its weight and the mip level that fills the gap
 /// to its neighbours.
-struct Tap {
+struct LobeSample {
     direction: Vec3,
     weight: f32,
     level: f32,
 }
 
 /// Taps on a golden-angle spiral. `lobe` takes 0..1 to a cosine, its probability density and a weight.
-fn taps(count: u32, source: &Texture, lobe: impl Fn(f32) -> [f32; 3]) -> Vec<Tap> {
+fn taps(count: u32, source: &Texture, lobe: impl Fn(f32) -> [f32; 3]) -> Vec<LobeSample> {
     let texel = 2.0 * PI * PI / (source.width() * source.height()) as f32;
     let tap = |index: u32| {
         let [cosine, density, weight] = lobe((index as f32 + 0.5) / count as f32);
         let ((y, x), sine) =
             (libm::sincosf(index as f32 * 2.399_963), (1.0 - cosine * cosine).max(0.0).sqrt());
         let level = libm::log2f(1.0 / (count as f32 * density * texel)) / 2.0 + 0.5;
-        Tap { direction: vec3(x * sine, y * sine, cosine), weight, level }
+        LobeSample { direction: vec3(x * sine, y * sine, cosine), weight, level }
     };
     (0..count).map(tap).filter(|tap| tap.weight > 0.0).collect()
 }
@@ -94,14 +94,14 @@ impl Panorama {
     /// Blurs an equirectangular texture, which should have mips. Its middle lies along +x.
     pub fn new(source: &Texture) -> Result<Self> {
         let device = Device::new();
-        let blur = |target: Target<'_>, taps: Vec<Tap>| {
+        let blur = |target: Target<'_>, taps: Vec<LobeSample>| {
             let mut pass = device.pass(Attachments::new().color(target, Load::Clear(Vec4::ZERO)))?;
             pass.draw(Blur { source, taps }, Draw::vertices(0..3))?;
             pass.run()
         };
         let mut glossy = Texture::new(Format::Rgba16Float, (WIDTH, WIDTH / 2))?.with_mips()?;
         let shrink = |width: u32| {
-            vec![Tap {
+            vec![LobeSample {
                 direction: Vec3::Z,
                 weight: 1.0,
                 level: libm::log2f(source.width() as f32 / width as f32),
@@ -130,7 +130,7 @@ impl Panorama {
 
 struct Blur<'a> {
     source: &'a Texture,
-    taps: Vec<Tap>,
+    taps: Vec<LobeSample>,
 }
 
 shader!(

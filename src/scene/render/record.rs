@@ -9,13 +9,13 @@ use super::eye::Eye;
 use super::eye_dome::EyeDome;
 use super::inspect::{Inspect, depth_range};
 use super::lights::Lighting;
-use super::list::{DrawList, Turn};
+use super::list::{DrawList, RenderQueue};
 use super::shaders::{Lit, Unlit};
 use super::splats::Composite;
-use super::surface::{Base, BoundSurface, Uvs};
+use super::surface::{BaseColorInputs, BoundSurface, Uvs};
 use super::transmission::{self, Transmittance};
 use super::vertices::Vertices;
-use super::{FrameCounts, Look, Shading};
+use super::{Look, Shading};
 use crate::error::Result;
 use crate::prelude::*;
 use crate::scene::{Effect, Item, MaterialPass, Mesh, Paint, Surface};
@@ -23,10 +23,20 @@ use crate::scene::{Effect, Item, MaterialPass, Mesh, Paint, Surface};
 /// Stands in for a user's shader where only a surface's data is wanted, and shows vertex colours.
 static PLAIN: LazyLock<Surface> = LazyLock::new(Surface::default);
 
+/// What a frame submitted, after whole objects were culled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FrameCounts {
+    /// Draws of meshes. The instances of a mesh share one.
+    pub draws: usize,
+    /// Triangles, lines and points.
+    pub primitives: u64,
+}
+
 /// What a pass is for.
 #[derive(Clone, Copy)]
-pub(super) enum Purpose<'a> {
-    Picture(Picture<'a>),
+pub(super) enum PassKind<'a> {
+    Color(ColorPass<'a>),
     Shadow,
     /// The depth of the solid surfaces, as the picture has it.
     Depth,
@@ -36,10 +46,10 @@ pub(super) enum Purpose<'a> {
 
 /// What the picture's draws read.
 #[derive(Clone, Copy)]
-pub(super) struct Picture<'a> {
+pub(super) struct ColorPass<'a> {
     pub lighting: &'a Lighting<'a>,
     pub edges: Option<&'a MaterialPass>,
-    /// From [`Purpose::Depth`], if there are point clouds.
+    /// From [`PassKind::Depth`], if there are point clouds.
     pub depths: Option<&'a Texture>,
     /// All the splats, blended.
     pub splats: Option<&'a Texture>,
@@ -51,7 +61,7 @@ pub(super) struct Recorder<'a> {
     pub list: &'a DrawList<'a>,
     pub eye: &'a Eye,
     pub look: &'a Look,
-    pub purpose: Purpose<'a>,
+    pub kind: PassKind<'a>,
 }
 
 impl<'a> Recorder<'a> {
@@ -59,14 +69,14 @@ impl<'a> Recorder<'a> {
     fn passes(self) -> impl Iterator<Item = (Range<usize>, &'a MaterialPass)> {
         self.list.groups.iter().flat_map(move |group| {
             let first = self.list.instance(group.start);
-            let (count, edges) = match self.purpose {
-                Purpose::Picture(picture) if self.shows_data() => (1, picture.edges),
-                Purpose::Picture(_) if self.list.has_splats(group.start) => (1, None),
-                Purpose::Picture(picture) => (usize::MAX, picture.edges),
-                Purpose::Shadow | Purpose::Depth => {
-                    (usize::from(self.list.turn(group.start) != Turn::Blended), None)
+            let (count, edges) = match self.kind {
+                PassKind::Color(color_pass) if self.shows_data() => (1, color_pass.edges),
+                PassKind::Color(_) if self.list.has_splats(group.start) => (1, None),
+                PassKind::Color(color_pass) => (usize::MAX, color_pass.edges),
+                PassKind::Shadow | PassKind::Depth => {
+                    (usize::from(self.list.queue(group.start) != RenderQueue::Blended), None)
                 }
-                Purpose::Data => (
+                PassKind::Data => (
                     usize::from(first.material.surface().is_some() && !self.list.has_splats(group.start)),
                     None,
                 ),
@@ -77,10 +87,10 @@ impl<'a> Recorder<'a> {
     }
 
     fn shows_data(self) -> bool {
-        match self.purpose {
-            Purpose::Picture(_) => !matches!(self.look.shading, Shading::Pbr | Shading::Unlit),
-            Purpose::Shadow | Purpose::Depth => false,
-            Purpose::Data => true,
+        match self.kind {
+            PassKind::Color(_) => !matches!(self.look.shading, Shading::Pbr | Shading::Unlit),
+            PassKind::Shadow | PassKind::Depth => false,
+            PassKind::Data => true,
         }
     }
 
@@ -97,7 +107,7 @@ impl<'a> Recorder<'a> {
 
     /// The entries whose first pass is an effect.
     pub fn effects(self) -> Vec<usize> {
-        (0..self.list.placements.len()).filter(|&entry| self.first_effect(entry).is_some()).collect()
+        (0..self.list.transforms.len()).filter(|&entry| self.first_effect(entry).is_some()).collect()
     }
 
     fn first_effect(self, entry: usize) -> Option<(&'a dyn Effect, State)> {
@@ -146,16 +156,16 @@ impl<'a> Recorder<'a> {
     /// Also returns the entries that each draw shows.
     pub fn record(self, pass: &mut Pass<'a>) -> Result<(FrameCounts, Vec<Range<usize>>)> {
         let (mut counts, mut draws) = (FrameCounts::default(), Vec::new());
-        let picture = if let Purpose::Picture(picture) = self.purpose { Some(picture) } else { None };
-        let mut splats = picture.and_then(|Picture { splats, is_srgb, .. }| {
+        let color_pass = if let PassKind::Color(color_pass) = self.kind { Some(color_pass) } else { None };
+        let mut splats = color_pass.and_then(|ColorPass { splats, is_srgb, .. }| {
             Some(Composite::new(splats?, is_srgb, self.look.background))
         });
         for (group, material_pass) in self.passes() {
             let mesh = &self.list.instance(group.start).mesh;
             counts.draws += 1;
             counts.primitives += mesh.primitive_count() as u64 * group.len() as u64;
-            let is_edges = picture
-                .and_then(|picture| picture.edges)
+            let is_edges = color_pass
+                .and_then(|color_pass| color_pass.edges)
                 .is_some_and(|edges| std::ptr::eq(edges, material_pass));
             let shows_data = self.shows_data() && !is_edges;
             let state = self.state(material_pass.state, group.start, pass.samples(), shows_data);
@@ -189,7 +199,7 @@ impl<'a> Recorder<'a> {
 
     fn state(self, mut state: State, entry: usize, samples: u32, shows_data: bool) -> State {
         let (look, rasterizer) = (self.look, &mut state.rasterizer);
-        rasterizer.front_counter_clockwise ^= self.list.placements[entry].is_mirrored();
+        rasterizer.front_counter_clockwise ^= self.list.transforms[entry].is_mirrored();
         rasterizer.cull_mode = look.cull_mode.unwrap_or(rasterizer.cull_mode);
         rasterizer.point_size = look.point_size.unwrap_or(rasterizer.point_size);
         rasterizer.multisample_enable |= samples > 1;
@@ -197,17 +207,17 @@ impl<'a> Recorder<'a> {
             (rasterizer.fill_mode, rasterizer.cull_mode) =
                 (FillMode::Wireframe, look.cull_mode.unwrap_or(CullMode::None));
         }
-        match self.purpose {
-            Purpose::Shadow => {
+        match self.kind {
+            PassKind::Shadow => {
                 (rasterizer.cull_mode, rasterizer.slope_scaled_depth_bias) = (CullMode::None, 1.5);
                 State { rasterizer: *rasterizer, ..State::DEFAULT }
             }
-            Purpose::Picture(_) if shows_data && look.shading == Shading::Overdraw => {
+            PassKind::Color(_) if shows_data && look.shading == Shading::Overdraw => {
                 State { rasterizer: *rasterizer, ..State::DEFAULT }
                     .with_depth(Compare::Always, false)
                     .with_blend(Blend { alpha: Blend::ALPHA.alpha, ..Blend::ADDITIVE })
             }
-            _ if shows_data || matches!(self.purpose, Purpose::Depth) => {
+            _ if shows_data || matches!(self.kind, PassKind::Depth) => {
                 State { rasterizer: *rasterizer, ..State::DEFAULT }.with_depth(Compare::LessEqual, true)
             }
             _ => state,
@@ -219,7 +229,7 @@ impl<'a> Recorder<'a> {
         let instance = self.list.instance(group.start);
         let draw = self.list.reordered(group.start).map_or(instance.mesh.draw(), Draw::indexed);
         let draw = draw.instances(0..group.len() as u32).label(&instance.material.name).state(state);
-        (draw, &instance.mesh, Vertices::new(&instance.mesh, &self.list.placements[group], self.eye))
+        (draw, &instance.mesh, Vertices::new(&instance.mesh, &self.list.transforms[group], self.eye))
     }
 
     fn inspect(
@@ -231,8 +241,8 @@ impl<'a> Recorder<'a> {
         original: &MaterialPass,
     ) -> Result<()> {
         let (draw, mesh, vertices) = self.geometry(group, state);
-        let (view, is_srgb) = match self.purpose {
-            Purpose::Picture(picture) => (Some(self.look.shading), picture.is_srgb),
+        let (view, is_srgb) = match self.kind {
+            PassKind::Color(color_pass) => (Some(self.look.shading), color_pass.is_srgb),
             _ => (None, false),
         };
         let surface = if view == Some(Shading::TriangleId) { &PLAIN } else { surface };
@@ -259,8 +269,8 @@ impl<'a> Recorder<'a> {
         state: &State,
     ) -> Result<()> {
         let (look, (draw, mesh, vertices)) = (self.look, self.geometry(group, state));
-        let base = Base::new(surface, mesh, state, look);
-        let Purpose::Picture(Picture { lighting, depths, .. }) = self.purpose else {
+        let base = BaseColorInputs::new(surface, mesh, state, look);
+        let PassKind::Color(ColorPass { lighting, depths, .. }) = self.kind else {
             return pass.draw(Unlit { vertices, base: base.for_depth() }, draw);
         };
         let bind = || BoundSurface::new(surface, mesh, vertices, state, look);
@@ -295,7 +305,7 @@ impl<'a> Recorder<'a> {
 
     fn effect(self, pass: &mut Pass<'a>, entry: usize, effect: &'a dyn Effect, state: &State) -> Result<()> {
         let (instance, world_from_eye) = (self.list.instance(entry), self.eye.eye_from_world.inverse());
-        let eye_from_mesh = self.list.placements[entry].matrix();
+        let eye_from_mesh = self.list.transforms[entry].matrix();
         let item = Item {
             mesh: &instance.mesh,
             clip_from_mesh: (self.eye.lens.matrix() * DMat4::from(eye_from_mesh)).as_mat4(),

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use super::eye::{Eye, Placement};
+use super::eye::{Eye, InstanceTransform};
 use super::inspect::srgb_to_linear;
 use super::list::{DrawList, ordered};
 use crate::error::Result;
@@ -52,7 +52,7 @@ impl Splats {
         let mut seen = Vec::new();
         for entry in list.groups.iter().filter(|group| list.has_splats(group.start)).flat_map(Clone::clone) {
             let instance = list.instance(entry);
-            let projector = Projector::new(&instance.mesh, &list.placements[entry], instance.number, eye);
+            let projector = Projector::new(&instance.mesh, &list.transforms[entry], instance.number, eye);
             let splats = (0..instance.mesh.positions().len()).into_par_iter().with_min_len(SPLATS_PER_TASK);
             seen.par_extend(splats.filter_map(|index| projector.project(index)));
         }
@@ -105,8 +105,8 @@ struct Projector<'a> {
 }
 
 impl<'a> Projector<'a> {
-    fn new(mesh: &'a Mesh, placement: &Placement, number: usize, eye: &Eye) -> Self {
-        let (matrix, inverse) = (placement.matrix(), placement.matrix().inverse());
+    fn new(mesh: &'a Mesh, transform: &InstanceTransform, number: usize, eye: &Eye) -> Self {
+        let (matrix, inverse) = (transform.matrix(), transform.matrix().inverse());
         let has_perspective = eye.view.camera.has_perspective();
         Self {
             mesh,

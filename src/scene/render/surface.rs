@@ -3,7 +3,7 @@
 use glam::Affine2;
 
 use super::Look;
-use super::vertices::{Place, Vertices, read_any};
+use super::vertices::{SurfaceFrame, Vertices, read_any};
 use crate::prelude::*;
 use crate::scene::{Map, Mesh, Surface};
 
@@ -25,7 +25,7 @@ pub(super) struct BoundMap<'a> {
 
 /// The base colour's inputs.
 #[derive(Clone, Copy)]
-pub(super) struct Base<'a> {
+pub(super) struct BaseColorInputs<'a> {
     color: Vec4,
     pub map: Option<BoundMap<'a>>,
     pub vertex_colors: &'a [Vec4],
@@ -38,7 +38,7 @@ pub(super) struct Base<'a> {
 /// What lighting needs.
 pub(super) struct BoundSurface<'a> {
     pub vertices: Vertices<'a>,
-    pub base: Base<'a>,
+    pub base: BaseColorInputs<'a>,
     surface: &'a Surface,
     finish_map: Option<BoundMap<'a>>,
     normal_map: Option<BoundMap<'a>>,
@@ -61,7 +61,7 @@ fn bind<'a>(map: &'a Map, first: &Map, mesh: &'a Mesh, look: &Look) -> BoundMap<
     BoundMap { texture: &map.texture, sampler: look.sampler(map.sampler), own_uvs }
 }
 
-impl<'a> Base<'a> {
+impl<'a> BaseColorInputs<'a> {
     pub fn new(surface: &'a Surface, mesh: &'a Mesh, state: &State, look: &Look) -> Self {
         Self {
             color: surface.color,
@@ -108,7 +108,10 @@ impl<'a> BoundSurface<'a> {
         }
         Self {
             vertices,
-            base: Base { uvs: first.map(|map| Uvs::of(map, mesh)), ..Base::new(surface, mesh, state, look) },
+            base: BaseColorInputs {
+                uvs: first.map(|map| Uvs::of(map, mesh)),
+                ..BaseColorInputs::new(surface, mesh, state, look)
+            },
             surface,
             finish_map,
             normal_map,
@@ -123,16 +126,16 @@ impl<'a> BoundSurface<'a> {
 
 shader!(
     /// The varyings of the base colour.
-    pub(super) struct Tint<L: Lanes> {
+    pub(super) struct BaseColorVaryings<L: Lanes> {
         pub uv: Option<Float2<L>>,
         color: Option<Float4<L>>,
     }
 
     /// The varyings of a whole surface.
-    pub(super) struct Point<L: Lanes> {
-        pub place: Place<L>,
-        pub tint: Tint<L>,
-        finish_uv: Option<Float2<L>>,
+    pub(super) struct SurfaceVaryings<L: Lanes> {
+        pub frame: SurfaceFrame<L>,
+        pub tint: BaseColorVaryings<L>,
+        metallic_roughness_uv: Option<Float2<L>>,
         normal_uv: Option<Float2<L>>,
         occlusion_uv: Option<Float2<L>>,
         emissive_uv: Option<Float2<L>>,
@@ -140,7 +143,7 @@ shader!(
     }
 
     /// How a point reflects light.
-    pub(super) struct Finish<L: Lanes> {
+    pub(super) struct BrdfInputs<L: Lanes> {
         pub diffuse: Float3<L>,
         /// What passes through, of the light that is not reflected.
         pub transmitted: Float3<L>,
@@ -168,20 +171,20 @@ shader!(
     }
 
     /// A missing map reads as white.
-    fn read<L: Lanes>(map: &Option<BoundMap<'_>>, own_uv: Option<Float2<L>>, tint: &Tint<L>) -> Float4<L> {
+    fn read<L: Lanes>(map: &Option<BoundMap<'_>>, own_uv: Option<Float2<L>>, tint: &BaseColorVaryings<L>) -> Float4<L> {
         match (map, own_uv, tint.uv) {
             (Some(map), Some(uv), _) | (Some(map), _, Some(uv)) => map.texture.sample(&map.sampler, uv),
             _ => Float4::splat(1.0),
         }
     }
 
-    impl Base<'_> {
-        pub fn tint<L: Lanes>(&self, vertex: &Vertex<L>) -> Tint<L> {
-            Tint { uv: coordinates(vertex, self.uvs.as_ref()), color: read_any(vertex, self.vertex_colors) }
+    impl BaseColorInputs<'_> {
+        pub fn tint<L: Lanes>(&self, vertex: &Vertex<L>) -> BaseColorVaryings<L> {
+            BaseColorVaryings { uv: coordinates(vertex, self.uvs.as_ref()), color: read_any(vertex, self.vertex_colors) }
         }
 
         /// The base colour. Pixels under the cutoff are discarded.
-        pub fn color<L: Lanes>(&self, pixel: &Pixel<L>, tint: Tint<L>) -> Float4<L> {
+        pub fn color<L: Lanes>(&self, pixel: &Pixel<L>, tint: BaseColorVaryings<L>) -> Float4<L> {
             let mut color = read(&self.map, None, &tint);
             if self.color != Vec4::ONE {
                 color *= self.color;
@@ -197,12 +200,12 @@ shader!(
     }
 
     impl BoundSurface<'_> {
-        pub fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, Point<L>) {
-            let (clip, place) = self.vertices.place(vertex);
-            let point = Point {
-                place,
+        pub fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, SurfaceVaryings<L>) {
+            let (clip, frame) = self.vertices.frame(vertex);
+            let point = SurfaceVaryings {
+                frame,
                 tint: self.base.tint(vertex),
-                finish_uv: own_coordinates(vertex, &self.finish_map),
+                metallic_roughness_uv: own_coordinates(vertex, &self.finish_map),
                 normal_uv: own_coordinates(vertex, &self.normal_map),
                 occlusion_uv: own_coordinates(vertex, &self.occlusion_map),
                 emissive_uv: own_coordinates(vertex, &self.emissive_map),
@@ -212,8 +215,8 @@ shader!(
         }
 
         /// The unit normal, on the side that is seen.
-        pub fn normal<L: Lanes>(&self, pixel: &Pixel<L>, point: &Point<L>) -> Float3<L> {
-            let Place { position, normal, mut tangent } = point.place;
+        pub fn normal<L: Lanes>(&self, pixel: &Pixel<L>, point: &SurfaceVaryings<L>) -> Float3<L> {
+            let SurfaceFrame { position, normal, mut tangent } = point.frame;
             let mut normal = match normal {
                 Some(normal) => normal,
                 None if self.is_triangles => {
@@ -245,9 +248,9 @@ shader!(
             self.surface.transmission > 0.0
         }
 
-        pub fn finish<L: Lanes>(&self, point: &Point<L>, base: Float4<L>) -> Finish<L> {
+        pub fn brdf_inputs<L: Lanes>(&self, point: &SurfaceVaryings<L>, base: Float4<L>) -> BrdfInputs<L> {
             let surface = self.surface;
-            let texel = read(&self.finish_map, point.finish_uv, &point.tint);
+            let texel = read(&self.finish_map, point.metallic_roughness_uv, &point.tint);
             let (dielectric, metal_share, metallic, roughness) = if let Some(specular) = surface.specular {
                 let specular = texel.xyz() * specular;
                 (specular, Float::splat(0.0), specular.max_element(), 1.0 - texel.w * (1.0 - surface.roughness))
@@ -263,15 +266,15 @@ shader!(
                 diffuse -= transmitted;
             }
             let (metal, specular) = ((base.xyz(), metal_share), dielectric.lerp(base.xyz(), metal_share));
-            Finish { diffuse, transmitted, dielectric, metal, specular, metallic, roughness, alpha: base.w }
+            BrdfInputs { diffuse, transmitted, dielectric, metal, specular, metallic, roughness, alpha: base.w }
         }
 
         /// The share of light from all around that arrives.
-        pub fn openness<L: Lanes>(&self, point: &Point<L>) -> Float<L> {
+        pub fn occlusion<L: Lanes>(&self, point: &SurfaceVaryings<L>) -> Float<L> {
             Float::splat(1.0).lerp(read(&self.occlusion_map, point.occlusion_uv, &point.tint).x, self.surface.occlusion_strength)
         }
 
-        pub fn emission<L: Lanes>(&self, point: &Point<L>) -> Option<Float3<L>> {
+        pub fn emission<L: Lanes>(&self, point: &SurfaceVaryings<L>) -> Option<Float3<L>> {
             let strength = Some(self.surface.emissive).filter(|strength| *strength != Vec3::ZERO)?;
             Some(read(&self.emissive_map, point.emissive_uv, &point.tint).xyz() * strength)
         }

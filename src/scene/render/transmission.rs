@@ -1,7 +1,7 @@
 //! Thin glass: what lies behind it is filtered by its colour, and its own reflections are added.
 
 use super::lights::Lighting;
-use super::surface::{BoundSurface, Point};
+use super::surface::{BoundSurface, SurfaceVaryings};
 use crate::prelude::*;
 
 use BlendFactor::{InvDestAlpha, InvSrcAlpha, One, SrcColor, Zero};
@@ -28,17 +28,17 @@ pub(super) struct Transmittance<'a> {
 
 shader!(
     impl Shader for Transmittance<'_> {
-        type Varyings<L: Lanes> = Point<L>;
+        type Varyings<L: Lanes> = SurfaceVaryings<L>;
 
-        fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, Point<L>) {
+        fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, SurfaceVaryings<L>) {
             self.surface.vertex(vertex)
         }
 
-        fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, point: Point<L>) -> Float4<L> {
-            let finish = self.surface.finish(&point, self.surface.base.color(pixel, point.tint));
-            let grazing = 1.0 - self.surface.normal(pixel, &point).dot(self.lighting.to_eye(point.place.position)).abs();
-            let entering = (1.0 - finish.dielectric) * (1.0 - (grazing * grazing) * (grazing * grazing) * grazing);
-            let passed = Float3::splat(1.0).lerp(finish.transmitted * entering, finish.alpha).saturate();
+        fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, point: SurfaceVaryings<L>) -> Float4<L> {
+            let brdf_inputs = self.surface.brdf_inputs(&point, self.surface.base.color(pixel, point.tint));
+            let grazing = 1.0 - self.surface.normal(pixel, &point).dot(self.lighting.to_eye(point.frame.position)).abs();
+            let entering = (1.0 - brdf_inputs.dielectric) * (1.0 - (grazing * grazing) * (grazing * grazing) * grazing);
+            let passed = Float3::splat(1.0).lerp(brdf_inputs.transmitted * entering, brdf_inputs.alpha).saturate();
             let grey = passed.min_element();
             (if self.is_backlight { (passed - grey) / passed.max(1e-6) } else { passed }).extend(1.0 - grey)
         }

@@ -1,6 +1,6 @@
 //! The vertex function that the built-in shaders share.
 
-use super::eye::{Eye, Placement};
+use super::eye::{Eye, InstanceTransform};
 use crate::prelude::*;
 use crate::scene::Mesh;
 
@@ -10,18 +10,18 @@ pub(super) struct Vertices<'a> {
     positions: &'a [Vec3],
     pub normals: &'a [Vec3],
     pub tangents: &'a [Vec4],
-    placements: &'a [Placement],
+    transforms: &'a [InstanceTransform],
     lens: [Vec4; 2],
 }
 
 impl<'a> Vertices<'a> {
-    pub fn new(mesh: &'a Mesh, placements: &'a [Placement], eye: &Eye) -> Self {
+    pub fn new(mesh: &'a Mesh, transforms: &'a [InstanceTransform], eye: &Eye) -> Self {
         let lens = [eye.lens.scale.as_vec4(), eye.lens.offset.as_vec4()];
         Self {
             positions: mesh.positions(),
             normals: mesh.normals(),
             tangents: mesh.tangents(),
-            placements,
+            transforms,
             lens,
         }
     }
@@ -29,7 +29,7 @@ impl<'a> Vertices<'a> {
 
 shader!(
     /// A point of a surface, in eye space.
-    pub(super) struct Place<L: Lanes> {
+    pub(super) struct SurfaceFrame<L: Lanes> {
         pub position: Float3<L>,
         pub normal: Option<Float3<L>>,
         pub tangent: Option<Float4<L>>,
@@ -46,42 +46,42 @@ shader!(
 
     impl Vertices<'_> {
         /// A vector times the instance's matrix for positions or for normals, and that matrix's last column.
-        pub fn turn<L: Lanes>(&self, vertex: &Vertex<L>, pick: impl Fn(&Placement) -> &[Vec4; 3], vector: Float3<L>) -> [Float3<L>; 2] {
-            if let [only] = self.placements {
+        pub fn multiply<L: Lanes>(&self, vertex: &Vertex<L>, pick: impl Fn(&InstanceTransform) -> &[Vec4; 3], vector: Float3<L>) -> [Float3<L>; 2] {
+            if let [only] = self.transforms {
                 let [x, y, z] = *pick(only);
                 return apply([Float4::splat(x), Float4::splat(y), Float4::splat(z)], vector);
             }
             let rows = [
-                vertex.read_instance(self.placements.field(|placement| &pick(placement)[0])),
-                vertex.read_instance(self.placements.field(|placement| &pick(placement)[1])),
-                vertex.read_instance(self.placements.field(|placement| &pick(placement)[2])),
+                vertex.read_instance(self.transforms.field(|transform| &pick(transform)[0])),
+                vertex.read_instance(self.transforms.field(|transform| &pick(transform)[1])),
+                vertex.read_instance(self.transforms.field(|transform| &pick(transform)[2])),
             ];
             apply(rows, vector)
         }
 
         /// The position in clip space and in eye space.
         pub fn position<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, Float3<L>) {
-            let [turned, shift] = self.turn(vertex, |placement| &placement.positions, vertex.read(self.positions));
+            let [turned, shift] = self.multiply(vertex, |transform| &transform.positions, vertex.read(self.positions));
             let position = turned + shift;
             (position.extend(position.z) * self.lens[0] + self.lens[1], position)
         }
 
-        pub fn place<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, Place<L>) {
+        pub fn frame<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, SurfaceFrame<L>) {
             let (clip, position) = self.position(vertex);
-            let mut place = Place { position, normal: None, tangent: None };
+            let mut frame = SurfaceFrame { position, normal: None, tangent: None };
             if let Some(normal) = read_any(vertex, self.normals) {
-                place.normal = Some(self.turn(vertex, |placement| &placement.normals, normal)[0]);
+                frame.normal = Some(self.multiply(vertex, |transform| &transform.normals, normal)[0]);
             }
             if let Some(tangent) = read_any(vertex, self.tangents) {
-                let [along, _] = self.turn(vertex, |placement| &placement.positions, tangent.xyz());
-                let [_, beside] = self.turn(vertex, |placement| &placement.normals, tangent.xyz());
+                let [along, _] = self.multiply(vertex, |transform| &transform.positions, tangent.xyz());
+                let [_, beside] = self.multiply(vertex, |transform| &transform.normals, tangent.xyz());
                 // As MikkTSpace defines it, both have unit length here and are not normalised again.
-                place.tangent = Some((along * beside.y).normalize().extend(tangent.w * beside.x));
-                if let Some(normal) = &mut place.normal {
+                frame.tangent = Some((along * beside.y).normalize().extend(tangent.w * beside.x));
+                if let Some(normal) = &mut frame.normal {
                     *normal = normal.normalize();
                 }
             }
-            (clip, place)
+            (clip, frame)
         }
     }
 );

@@ -13,7 +13,7 @@ use std::cell::RefCell;
 use std::mem;
 
 use super::backend::{Kind, Op, Resources, Symbolic};
-use super::output::Target;
+use super::output::ColorSink;
 use super::stream::RawStream;
 use super::{
     Bool, Float, Float4, Int, Interpolation, Output, Pixel, Program, Reader, Shader, Value, Vertex, Writer,
@@ -83,7 +83,7 @@ pub(super) fn both_functions<T: Shader>(shader: &T) {
     shader.pixel::<Trace>(&pixel, Value::read(&mut words)).emit(&mut Trace);
 }
 
-impl Target<Self> for Trace {
+impl ColorSink<Self> for Trace {
     fn set(&mut self, target: usize, color: Float4<Self>, _: bool) {
         four!(|i| push(
             Action::SetColor { target: target as u8, channel: i as u8 },

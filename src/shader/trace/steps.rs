@@ -2,7 +2,7 @@
 
 use super::Binding;
 use crate::shader::backend::{Kind, Op};
-use crate::texture::Detail;
+use crate::texture::LodMode;
 
 /// A step's place in its tape, which stands for its result.
 pub(crate) type Node = u32;
@@ -43,7 +43,7 @@ pub(crate) enum Action {
     Sample {
         texture: Binding,
         sampler: u32,
-        detail: Detail,
+        lod_mode: LodMode,
     },
     /// An unfiltered one (x and y and layer, level or sample).
     Load(Binding),
@@ -79,7 +79,7 @@ impl Action {
         matches!(
             self,
             Self::Apply(Op::ddx | Op::ddy | Op::ddx_fine | Op::ddy_fine)
-                | Self::Sample { detail: Detail::Implicit | Detail::Bias, .. }
+                | Self::Sample { lod_mode: LodMode::Implicit | LodMode::Bias, .. }
         )
     }
 }

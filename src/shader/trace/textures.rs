@@ -6,7 +6,9 @@ use glam::Vec4;
 use super::{Action, Node, TAPE, Trace, push};
 use crate::shader::{Bool, Float, Float3, Float4, Int, float3, float4};
 use crate::simd::four;
-use crate::texture::{AddressMode, Detail, Dimension, Filter, Format, Lookup, Sampler, Texture, held_border};
+use crate::texture::{
+    AddressMode, Dimension, Filter, Format, LodMode, Lookup, Sampler, Texture, held_border,
+};
 
 /// How a shader sees one of its textures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +16,7 @@ pub(crate) struct Binding {
     pub number: u32,
     pub dimension: Dimension,
     pub is_multisampled: bool,
-    pub class: SampleType,
+    pub sample_type: SampleType,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,14 +27,16 @@ pub(crate) enum SampleType {
     Compared,
 }
 
-fn bind(texture: &Texture, dimension: Dimension, class: SampleType) -> Binding {
+fn bind(texture: &Texture, dimension: Dimension, sample_type: SampleType) -> Binding {
     let is_multisampled = texture.shape().samples > 1;
     TAPE.with_borrow_mut(|tape| {
         let is_same = |(binding, known): &&(Binding, Texture)| {
-            (binding.dimension, binding.class) == (dimension, class) && known.shares_texels_with(texture)
+            (binding.dimension, binding.sample_type) == (dimension, sample_type)
+                && known.shares_texels_with(texture)
         };
         tape.textures.iter().find(is_same).map(|(binding, _)| *binding).unwrap_or_else(|| {
-            let binding = Binding { number: tape.textures.len() as u32, dimension, is_multisampled, class };
+            let binding =
+                Binding { number: tape.textures.len() as u32, dimension, is_multisampled, sample_type };
             tape.textures.push((binding, texture.clone()));
             binding
         })
@@ -63,25 +67,25 @@ pub(super) fn sample(lookup: Lookup<'_>, arguments: &[Float<Trace>]) -> Float4<T
     };
     let (modes, at, bias) = (&sampler.address[..axes], vector_at(0), sampler.mip_lod_bias);
 
-    let (detail, more) = match lookup.detail {
-        _ if compares => (Detail::Level, vec![arguments[count + 1].saturate().0]),
-        _ if !sampler.needs_detail(texture) => (Detail::Level, vec![zero.0]),
-        Detail::Level => (Detail::Level, vec![(arguments[count] + bias).0]),
-        Detail::Gradient => (
-            Detail::Gradient,
+    let (lod_mode, more) = match lookup.lod_mode {
+        _ if compares => (LodMode::Level, vec![arguments[count + 1].saturate().0]),
+        _ if !sampler.needs_lod(texture) => (LodMode::Level, vec![zero.0]),
+        LodMode::Level => (LodMode::Level, vec![(arguments[count] + bias).0]),
+        LodMode::Gradient => (
+            LodMode::Gradient,
             [count, 2 * count].map(|first| vector(vector_at(first) * libm::exp2f(bias))).into(),
         ),
-        detail => {
-            let bias = if detail == Detail::Bias {
+        lod_mode => {
+            let bias = if lod_mode == LodMode::Bias {
                 arguments[count].clamp(-16.0, 16.0) + bias
             } else {
                 Float::splat(bias)
             };
             if modes.contains(&AddressMode::MirrorOnce) {
                 // Folded coordinates would change too little across the fold.
-                (Detail::Gradient, [at.ddx(), at.ddy()].map(|change| vector(change * bias.exp2())).into())
+                (LodMode::Gradient, [at.ddx(), at.ddy()].map(|change| vector(change * bias.exp2())).into())
             } else {
-                (Detail::Bias, vec![bias.0])
+                (LodMode::Bias, vec![bias.0])
             }
         }
     };
@@ -96,12 +100,13 @@ pub(super) fn sample(lookup: Lookup<'_>, arguments: &[Float<Trace>]) -> Float4<T
     let is_wide = format.is_depth() || matches!(format, Format::R32Float | Format::Rgba32Float);
     let filters =
         !is_wide || [sampler.min_filter, sampler.mag_filter, sampler.mip_filter].contains(&Filter::Linear);
-    let class = match (compares, filters) {
+    let sample_type = match (compares, filters) {
         (true, _) => SampleType::Compared,
         (_, true) => SampleType::Filtered,
         _ => SampleType::Unfiltered,
     };
-    let (binding, operands) = (bind(texture, dimension, class), [&[vector(at.into())][..], &more].concat());
+    let (binding, operands) =
+        (bind(texture, dimension, sample_type), [&[vector(at.into())][..], &more].concat());
     let read = |border_color: Vec4| {
         let mut address = [AddressMode::Clamp; 3];
         address[..axes].copy_from_slice(modes);
@@ -113,7 +118,7 @@ pub(super) fn sample(lookup: Lookup<'_>, arguments: &[Float<Trace>]) -> Float4<T
             })
         });
         channels(
-            push(Action::Sample { texture: binding, sampler: sampler as u32, detail }, &operands),
+            push(Action::Sample { texture: binding, sampler: sampler as u32, lod_mode }, &operands),
             format,
         )
     };

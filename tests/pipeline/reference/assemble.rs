@@ -31,6 +31,7 @@ fn join(topology: Topology, run: &[u32]) -> Vec<Vec<u32>> {
         Topology::TriangleStrip => {
             run.windows(3).enumerate().map(|(i, v)| vec![v[0], v[1 + i % 2], v[2 - i % 2]]).collect()
         }
+        other => panic!("the reference does not model {other:?}"),
     }
 }
 

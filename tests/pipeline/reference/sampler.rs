@@ -73,6 +73,7 @@ impl Reader<'_> {
             Dimension::Array => (at, (at.z.round_ties_even() as i64).clamp(0, size.z - 1), 2),
             Dimension::Volume => (at, 0, 3),
             Dimension::Cube => (face_of(at).1.extend(0.0), face_of(at).0, 2),
+            other => panic!("the reference does not model {other:?}"),
         };
         let position = at * size.as_dvec3() + nudge;
         let mut taps = vec![(i64vec3(0, 0, layer), 1.0)];

@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::Args;
 
@@ -27,6 +28,9 @@ pub struct RenderArgs {
     /// Among the models, also replace files that rastrum did not write, unless a model names them
     #[arg(long, conflicts_with = "skip_existing")]
     pub(super) overwrite: bool,
+    /// Give up on a model that takes longer than this to load, draw and save
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration)]
+    pub(super) timeout: Option<Duration>,
     /// Take models from the process that started this one
     #[arg(long, hide = true)]
     pub(super) worker: bool,

@@ -26,7 +26,7 @@ pub fn run(arguments: &RenderArgs) -> Result<ExitCode> {
     let outputs = Outputs::new(arguments)?;
     if arguments.worker {
         let mut batch = Batch::new(arguments, &outputs)?;
-        return worker::serve(|input| batch.render(input)).map(|()| ExitCode::SUCCESS);
+        return worker::serve(arguments.timeout, |input| batch.render(input)).map(|()| ExitCode::SUCCESS);
     }
     let inputs = Inputs::find(&arguments.models, arguments.studio.load.asset_root.as_deref());
     outputs.check_clashes(&inputs.models, arguments.studio.look.environment.as_deref())?;

@@ -1,4 +1,4 @@
-//! Models are drawn by a second process, so that one that runs out of memory costs only itself.
+//! Models are drawn by a second process, so that one that runs out of memory or time costs only itself.
 //!
 //! The worker reads a line of JSON for each model. It answers on standard error, among its messages,
 //! with lines that no message can be, because they start with a control character.
@@ -8,14 +8,17 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStderr, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread::JoinHandle;
+use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 
 use crate::inputs::Input;
 use crate::{interrupt, terminal};
 
 const SUCCEEDED: &str = "\u{6}";
 const FAILED: &str = "\u{15}";
+const TIMED_OUT: &str = "\u{18}";
 /// How Rust's standard library starts its last words.
 const OUT_OF_MEMORY: &str = "memory allocation of ";
 
@@ -34,7 +37,7 @@ pub fn interrupt() {
 }
 
 /// The worker's side. It answers once for being ready, and then for each model.
-pub fn serve(mut render: impl FnMut(&Input) -> Result<()>) -> Result<()> {
+pub fn serve(timeout: Option<Duration>, mut render: impl FnMut(&Input) -> Result<()>) -> Result<()> {
     let (sender, lines) = mpsc::channel();
     std::thread::Builder::new().spawn(move || {
         std::io::stdin().lines().map_while(Result::ok).for_each(|line| drop(sender.send(line)));
@@ -45,11 +48,29 @@ pub fn serve(mut render: impl FnMut(&Input) -> Result<()>) -> Result<()> {
     writeln!(std::io::stderr(), "{SUCCEEDED}")?;
     for line in lines {
         let (path, relative): (OsString, OsString) = serde_json::from_str(&line)?;
+        let watchdog = timeout.map(start_watchdog).transpose()?;
         let result =
             render(&Input { path: path.into(), relative: relative.into() }).inspect_err(terminal::report);
+        if let Some((finished, thread)) = watchdog {
+            drop(finished);
+            let _ = thread.join();
+        }
         writeln!(std::io::stderr(), "{}", if result.is_ok() { SUCCEEDED } else { FAILED })?;
     }
     Ok(())
+}
+
+/// Ends the process unless the sender is dropped in time. That also stops a loader, an encoder or a GPU.
+fn start_watchdog(timeout: Duration) -> std::io::Result<(mpsc::Sender<()>, JoinHandle<()>)> {
+    let (finished, receiver) = mpsc::channel();
+    let watch = move || {
+        if receiver.recv_timeout(timeout) == Err(mpsc::RecvTimeoutError::Timeout) {
+            let _whole = interrupt::defer();
+            let _ = writeln!(std::io::stderr(), "{TIMED_OUT}");
+            std::process::exit(1);
+        }
+    };
+    Ok((finished, std::thread::Builder::new().spawn(watch)?))
 }
 
 /// The other side.
@@ -96,6 +117,7 @@ impl Worker {
             match &*String::from_utf8_lossy(&line?) {
                 SUCCEEDED => return Ok(true),
                 FAILED => return Ok(false),
+                TIMED_OUT => bail!("it took longer than --timeout allows"),
                 line if is_out_of_memory || line.starts_with(OUT_OF_MEMORY) => is_out_of_memory = true,
                 line => say(line),
             }

@@ -10,6 +10,7 @@ use rastrum::window::Frame;
 
 use super::{Steering, Viewer};
 use crate::camera::CameraArgs;
+use crate::choices::Shading;
 use crate::encode;
 use crate::explain::Story;
 use crate::files::{self, identity};
@@ -112,8 +113,8 @@ impl Viewer {
                 self.message = format!("MSAA: {}", look.msaa);
             }
             Key::V => {
-                for _ in 0..if goes_back { rastrum::scene::Shading::value_variants().len() - 1 } else { 1 } {
-                    look.shading = next(Some(look.shading)).unwrap_or_default();
+                for _ in 0..if goes_back { Shading::value_variants().len() - 1 } else { 1 } {
+                    look.shading = next(Some(look.shading)).unwrap_or(Shading::Pbr);
                 }
                 self.message = format!("shading: {}", name_of(Some(&look.shading)));
             }

@@ -1,0 +1,102 @@
+//! Turns points into pre-shaded fragments. A point's varyings are its vertex's own, so a small, opaque one goes through both
+//! functions of its shader at once, and only sixteen bytes of it ever leave the cache.
+
+use crate::pipeline::binner::UnbinnedPrimitives;
+use crate::pipeline::input_assembler::InputAssembler;
+use crate::pipeline::primitive::{Corners, DRAW_SHIFT, IS_PRESHADED, PreshadedFragment, tile_range};
+use crate::pipeline::recording::Recording;
+use crate::pipeline::vertex_stage::{VERTEX_BATCH, next_batch};
+use crate::scratch::ScratchVec;
+use crate::shader::{PixelBatch, VertexIds};
+use crate::simd::{Cpu, I32, Isa, LANES, Row, dispatch, four, scatter_slots};
+
+/// Working memory.
+#[derive(Default)]
+pub(crate) struct PreshadedPoints {
+    ids: [VertexIds; VERTEX_BATCH],
+    rows: ScratchVec<Row>,
+    /// Each vector's packed boxes, depths and tiles.
+    bounds: [[Row; 3]; VERTEX_BATCH],
+}
+
+impl PreshadedPoints {
+    #[inline(never)]
+    pub fn run(
+        &mut self,
+        cpu: Cpu,
+        recording: &Recording<'_>,
+        draw: usize,
+        assembly: &InputAssembler,
+        pixels: &mut PixelBatch,
+        unbinned: &mut UnbinnedPrimitives,
+    ) {
+        dispatch!(cpu, S => for first in (0..assembly.vertex_ids.len()).step_by(VERTEX_BATCH * LANES) {
+            self.run_from::<S>(recording, draw, assembly, first, pixels, unbinned);
+        });
+    }
+
+    #[inline(always)]
+    fn run_from<S: Isa>(
+        &mut self,
+        recording: &Recording<'_>,
+        draw: usize,
+        assembly: &InputAssembler,
+        first: usize,
+        pixels: &mut PixelBatch,
+        unbinned: &mut UnbinnedPrimitives,
+    ) {
+        let (tag, draw) =
+            (I32::<S>::splat(((draw as u32) << DRAW_SHIFT | IS_PRESHADED) as i32), &recording.draws[draw]);
+        let (pipeline_state, words) =
+            (&recording.pipeline_states[draw.pipeline_state], draw.reflection.varyings.words);
+        let ids = next_batch::<S>(&mut self.ids, &assembly.vertex_ids, &assembly.instance_ids, first);
+        let rows = self.rows.reset(ids.len() * (4 + words));
+        draw.program.vertices(S::CPU, ids, rows, 4 + words);
+
+        pixels.count = 0;
+        for (start, rows) in (first..).step_by(LANES).zip(rows.chunks_exact(4 + words)) {
+            let (position, [near, far]) =
+                (four!(|i| rows[i].float::<S>()), pipeline_state.viewport_transform.depth_range);
+            let [x, y, depth, _] = pipeline_state.viewport_transform.to_screen(position);
+            let covered =
+                Corners { x: [x; 3], y: [y; 3] }.pixel_box(pipeline_state).within(pipeline_state.bounds);
+            let is_listed = I32::lane_indices().lt((assembly.vertex_ids.len() - start) as i32);
+            let kept = (is_listed
+                & pipeline_state.viewport_transform.outcode(position).eq(0)
+                & covered.has_pixels())
+            .bits();
+            let at = pixels.count % VERTEX_BATCH;
+            self.bounds[at] = [
+                PreshadedFragment::pack(covered).row(),
+                pipeline_state.quantize_depth(depth.as_float().clamp(near, far)).row(),
+                tile_range(covered).row(),
+            ];
+            for (to, from) in pixels.varyings[at * words..].iter_mut().zip(&rows[4..]) {
+                *to = from.int::<S>().row();
+            }
+            (pixels.active[at], pixels.front_facing[at]) = (kept, u16::MAX);
+            pixels.count += usize::from(kept != 0);
+        }
+        if pixels.count == 0 {
+            return;
+        }
+        pixels.shade(S::CPU, &*draw.program, &draw.reflection, false);
+
+        let format = recording.framebuffer.colors[0];
+        for (index, [boxes, depths, tiles]) in self.bounds[..pixels.count].iter().enumerate() {
+            let (kept, color) =
+                (pixels.active[index], format.encode(four!(|i| pixels.colors[0][index][i].float::<S>()))[0]);
+            let mut words = [boxes.int(), depths.int(), color, tiles.int()];
+            if kept != u16::MAX {
+                let mut packed = Row::ZERO;
+                words = four!(|i| {
+                    words[i].store_compressed(kept, &mut packed.0);
+                    packed.int()
+                });
+            }
+            scatter_slots([words[0], words[1], words[2], tag], unbinned.primitives.spare(LANES), 1);
+            words[3].store(unbinned.tiles.spare(LANES));
+            unbinned.advance(kept.count_ones() as usize);
+        }
+    }
+}

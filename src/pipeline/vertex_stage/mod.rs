@@ -1,0 +1,158 @@
+//! The vertex stage: positions for every vertex, and varyings for those that survive culling.
+
+use crate::pipeline::input_assembler::{InputAssembler, SUBDRAW_PRIMITIVES, pad};
+use crate::pipeline::pipeline_state::PipelineState;
+use crate::pipeline::primitive::slot_count;
+use crate::pipeline::recording::DrawCall;
+use crate::scratch::ScratchVec;
+use crate::shader::VertexIds;
+use crate::simd::{I32, Isa, LANES, Row, Slot, four, prefetch, scatter_slots};
+
+/// Vectors shaded in one call, which keeps their rows in the first-level cache.
+pub(crate) const VERTEX_BATCH: usize = 8;
+
+/// No sub-draw has more. A power of two spares the bounds checks.
+const MAX_SUBDRAW_VERTICES: usize = (SUBDRAW_PRIMITIVES * 3).next_power_of_two();
+
+/// What is known of a sub-draw's vertices, by their index in its [`InputAssembler`].
+#[derive(Default)]
+pub(crate) struct VertexStage {
+    /// Clip positions, sixteen to an item.
+    positions: ScratchVec<[Row; 4]>,
+    /// Two words a vertex: its snapped x, shifted up, over its outcode, and its snapped y.
+    pub snapped: ScratchVec<u32>,
+    /// The slot where each shaded vertex starts in the chunk.
+    pub starts: ScratchVec<u32>,
+    used: Used,
+    ids: [VertexIds; VERTEX_BATCH],
+    rows: ScratchVec<Row>,
+}
+
+/// The vertices that visible primitives use.
+#[derive(Default)]
+struct Used {
+    indices: ScratchVec<u32>,
+    vertex_ids: ScratchVec<u32>,
+    instance_ids: ScratchVec<u32>,
+}
+
+/// The ids from `first` on, of a run or of all that are left.
+#[inline(always)]
+pub(crate) fn next_batch<'a, S: Isa>(
+    ids: &'a mut [VertexIds; VERTEX_BATCH],
+    vertex: &ScratchVec<u32>,
+    instance: &ScratchVec<u32>,
+    first: usize,
+) -> &'a [VertexIds] {
+    let ids = &mut ids[..(vertex.len() - first).div_ceil(LANES).min(VERTEX_BATCH)];
+    for (index, ids) in ids.iter_mut().enumerate() {
+        let at = first + index * LANES;
+        ids.vertex = I32::<S>::load(&vertex.padded()[at..]).row();
+        ids.instance = I32::<S>::load(&instance.padded()[at..]).row();
+    }
+    ids
+}
+
+impl VertexStage {
+    /// Finds every vertex's position.
+    #[inline(always)]
+    pub fn transform_positions<S: Isa>(
+        &mut self,
+        draw: &DrawCall<'_>,
+        pipeline_state: &PipelineState,
+        assembly: &InputAssembler,
+    ) {
+        self.positions.clear();
+        self.snapped.clear();
+        for first in (0..assembly.vertex_ids.len()).step_by(VERTEX_BATCH * LANES) {
+            let ids = next_batch::<S>(&mut self.ids, &assembly.vertex_ids, &assembly.instance_ids, first);
+            let positions = self.positions.extend(ids.len());
+            draw.program.positions(S::CPU, ids, positions);
+            for (rows, snapped) in
+                positions.iter().zip(self.snapped.extend(ids.len() * 2 * LANES).chunks_exact_mut(2 * LANES))
+            {
+                let position = four!(|i| rows[i].float::<S>());
+                let [x, y] = pipeline_state.viewport_transform.snap(position);
+                let [front, back] =
+                    (x << 8 | pipeline_state.viewport_transform.outcode(position)).interleave(y);
+                front.store(snapped);
+                back.store(&mut snapped[LANES..]);
+            }
+        }
+    }
+
+    /// One vertex's clip position.
+    pub fn position(&self, index: usize) -> [f32; 4] {
+        four!(|i| self.positions[index / LANES][i].float_at(index))
+    }
+
+    /// Appends to `slots` the vertices that visible primitives use, given a list of each of their corners.
+    #[inline(always)]
+    pub fn shade<S: Isa>(
+        &mut self,
+        draw: &DrawCall<'_>,
+        pipeline_state: &PipelineState,
+        assembly: &InputAssembler,
+        corners: &[ScratchVec<u32>],
+        slots: &mut ScratchVec<Slot>,
+    ) {
+        self.find_used::<S>(assembly, &corners[..draw.topology.corners()]);
+        let (used, size) = (&self.used, slot_count(draw.reflection.varyings.words));
+        let starts = self.starts.items_mut();
+        for (rank, &index) in used.indices.iter().enumerate() {
+            starts[index as usize] = (slots.len() + rank * size) as u32;
+        }
+
+        for first in (0..used.indices.len()).step_by(VERTEX_BATCH * LANES) {
+            let ids = next_batch::<S>(&mut self.ids, &used.vertex_ids, &used.instance_ids, first);
+            let rows = self.rows.reset(ids.len() * size * 4);
+            let spare = slots.spare(ids.len() * LANES * size);
+            draw.program.vertices(S::CPU, ids, rows, size * 4);
+            for (rows, spare) in
+                rows.as_chunks::<4>().0.chunks_exact(size).zip(spare.chunks_exact_mut(LANES * size))
+            {
+                // The chunk is far larger than the cache, so the next run's lines are prefetched.
+                (0..size * 4).for_each(|line| prefetch(spare, VERTEX_BATCH * LANES * size + line * 4));
+                scatter_slots(
+                    pipeline_state.viewport_transform.to_screen(four!(|i| rows[0][i].float::<S>())),
+                    spare,
+                    size,
+                );
+                for (slot, rows) in rows.iter().enumerate().skip(1) {
+                    scatter_slots(four!(|i| rows[i].int::<S>()), &mut spare[slot..], size);
+                }
+            }
+            slots.advance((used.indices.len() - first).min(VERTEX_BATCH * LANES) * size);
+        }
+    }
+
+    #[inline(always)]
+    fn find_used<S: Isa>(&mut self, assembly: &InputAssembler, corners: &[ScratchVec<u32>]) {
+        // `starts` holds marks until the starts are known.
+        let count = assembly.vertex_ids.len().next_multiple_of(LANES);
+        let marks = self.starts.reset(MAX_SUBDRAW_VERTICES);
+        marks[..count].fill(0);
+        for list in corners {
+            let (fours, rest) = list.as_chunks::<4>();
+            for indices in fours {
+                four!(|i| marks[indices[i] as usize % MAX_SUBDRAW_VERTICES] = 1);
+            }
+            rest.iter().for_each(|&index| marks[index as usize] = 1);
+        }
+        let Used { indices, vertex_ids, instance_ids } = &mut self.used;
+        indices.clear();
+        vertex_ids.clear();
+        instance_ids.clear();
+        for first in (0..count).step_by(LANES) {
+            let wanted = I32::<S>::load(&marks[first..]).gt(0).bits();
+            if wanted == 0 {
+                continue;
+            }
+            indices.push_lanes(I32::<S>::lane_indices() + first as i32, wanted);
+            vertex_ids.push_lanes(I32::<S>::load(&assembly.vertex_ids.padded()[first..]), wanted);
+            instance_ids.push_lanes(I32::<S>::load(&assembly.instance_ids.padded()[first..]), wanted);
+        }
+        pad::<S>(vertex_ids);
+        pad::<S>(instance_ids);
+    }
+}
