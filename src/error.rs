@@ -103,6 +103,8 @@ pub enum Usage {
     MipGeneration,
     #[error("made from an image or from colours")]
     Encoding,
+    #[error("written in parts of its 4x4 blocks")]
+    PartOfBlock,
     #[error("viewed as {0:?}")]
     View(Format),
 }
@@ -120,7 +122,9 @@ pub enum StateError {
     NoSecondSource,
     #[error("the stencil test is on, but the pass has no stencil buffer")]
     NoStencilBuffer,
-    #[error("the depth buffer is read-only, but the pass clears it or a draw writes depth or stencil")]
+    #[error(
+        "a read-only target must be a depth buffer that is kept, and that no draw writes depth or stencil to"
+    )]
     ReadOnlyWritten,
     #[error("splats need a point list with no indices")]
     SplatTopology,

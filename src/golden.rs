@@ -136,7 +136,10 @@ where
             actual: actual.dimensions().into(),
         });
     }
-    let (mut count, mut within, mut worst_at, mut worst) = (0, [u32::MAX, u32::MAX, 0, 0], [0; 2], 0);
+    let mut count = 0;
+    let mut within = [u32::MAX, u32::MAX, 0, 0];
+    let mut worst_at = [0; 2];
+    let mut worst = 0;
     for ((x, y, a), b) in expected.enumerate_pixels().zip(actual.pixels()) {
         let levels = levels_apart(a, b);
         if levels > tolerance.levels {
@@ -179,8 +182,8 @@ where
 /// Compares a picture with the PNG at `golden`. If they differ, it writes [`side_by_side`] next to
 /// that, as `NAME.failed.png`.
 pub fn check(actual: &RgbaImage, golden: impl AsRef<Path>, tolerance: Tolerance) -> Result<(), GoldenError> {
-    let (golden, updates) =
-        (golden.as_ref(), std::env::var_os(UPDATE_VARIABLE).is_some_and(|value| value == "1"));
+    let golden = golden.as_ref();
+    let updates = std::env::var_os(UPDATE_VARIABLE).is_some_and(|value| value == "1");
     let report = golden.with_extension("failed.png");
     let expected = image::open(golden).map(image::DynamicImage::into_rgba8);
     match expected.map(|expected| (compare(&expected, actual, tolerance), expected)) {

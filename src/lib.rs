@@ -21,6 +21,7 @@ mod residency;
 pub mod scene;
 mod scratch;
 mod shader;
+mod shared_bytes;
 mod simd;
 mod texture;
 #[cfg(feature = "window")]
@@ -47,11 +48,11 @@ pub mod prelude {
 
     pub use crate::{
         AddressMode, Attachments, Blend, BlendEquation, BlendFactor, BlendOp, BlendState, Bool, Buffer, Call,
-        Cause, Centroid, Compare, CullMode, DepthStencilState, Device, Draw, Element, Fate, FillMode, Filter,
-        Flat, Float, Float2, Float3, Float3x3, Float4, Float4x4, Format, IndexBuffer, Int, Lanes, Load,
-        NoPerspective, Output, PackedColor, Pass, Pixel, RasterizerState, Rect, Sampler, Shader, Shape,
-        Source, Stage, State, StencilFace, StencilOp, Target, TargetBlend, Texture, Topology, Value, Vertex,
-        Viewport, WriteMask, float2, float3, float4, repeat, shader, when,
+        CancelToken, Cause, Centroid, ClipDistance, Compare, CullMode, DepthStencilState, Device, Draw,
+        Element, Fate, FillMode, Filter, Flat, Float, Float2, Float3, Float3x3, Float4, Float4x4, Format,
+        IndexBuffer, Int, Lanes, Load, NoPerspective, Output, PackedColor, Pass, Pixel, RasterizerState,
+        Rect, Sampler, Shader, Shape, Source, Stage, State, StencilFace, StencilOp, Target, TargetBlend,
+        Texture, Topology, Value, Vertex, Viewport, WriteMask, float2, float3, float4, repeat, shader, when,
     };
 }
 

@@ -20,7 +20,7 @@ impl<T> Default for ScratchVec<T> {
 }
 
 impl<T: Copy + Zeroable> ScratchVec<T> {
-    /// The `count` places after the end, holding stale values.
+    /// The `count` items after the end, holding stale values.
     #[inline(always)]
     pub(crate) fn spare(&mut self, count: usize) -> &mut [T] {
         if self.items.len() < self.len + count {
@@ -34,7 +34,7 @@ impl<T: Copy + Zeroable> ScratchVec<T> {
         self.items.resize((self.len + count).next_multiple_of((4096 / size_of::<T>()).max(1)), T::zeroed());
     }
 
-    /// Takes in the first `count` places of the room.
+    /// Takes in the first `count` items of the room.
     #[inline(always)]
     pub(crate) fn advance(&mut self, count: usize) {
         self.len += count;

@@ -65,6 +65,30 @@ pub fn state(criterion: &mut Criterion) {
             bench.iter(|| rig.frame(gradient(&positions), Draw::indexed(&indices).state(&state)))
         });
     }
+    // The first of eight layers hides the rest, which Hi-Z should find.
+    for (name, format, func, far) in [
+        ("hidden", Format::Depth32Float, Compare::Less, 1.0),
+        ("hidden, D24S8", Format::Depth24Stencil8, Compare::Less, 1.0),
+        ("hidden, reversed", Format::Depth32Float, Compare::Greater, 0.0f32),
+    ] {
+        let layers: Vec<Vec<_>> = (1..9)
+            .map(|layer| {
+                positions.iter().map(|at| at.with_z((1.0 - far - layer as f32 / 9.0).abs())).collect()
+            })
+            .collect();
+        let state = State::DEFAULT.with_depth(func, true);
+        group.bench_function(name, |bench| {
+            bench.iter(|| {
+                let attachments = Attachments::new().color(&mut rig.target, Load::Clear(Vec4::W));
+                let mut pass =
+                    rig.device.pass(attachments.depth(Target::transient(format), Load::Clear(far))).unwrap();
+                layers.iter().for_each(|layer| {
+                    pass.draw(gradient(layer), Draw::indexed(&indices).state(&state)).unwrap()
+                });
+                pass.run().unwrap();
+            })
+        });
+    }
     let mut depth = Texture::new(Format::Depth32Float, (SIZE[0], SIZE[1])).unwrap();
     group.bench_function("depth only", |bench| {
         bench.iter(|| {

@@ -12,7 +12,7 @@ use super::UnreadFormat;
 pub struct LoadError {
     /// The file's path, or "model" for bytes.
     pub file: String,
-    /// The place in it, where there is one, and the cause.
+    /// The location in it, where there is one, and the cause.
     pub cause: String,
     /// The kind of cause.
     pub kind: LoadErrorKind,
@@ -58,7 +58,7 @@ pub fn printable(text: &str) -> String {
         .collect()
 }
 
-/// A cause, which gathers its place on the way out.
+/// A cause, which gathers its location on the way out.
 #[derive(Clone, Debug)]
 pub(super) struct Fault {
     pub cause: String,
@@ -94,14 +94,14 @@ pub(super) use fail;
 
 /// Says where a fault was.
 pub(super) trait At<T> {
-    fn at<P: Display>(self, place: impl FnOnce() -> P) -> Result<T>;
+    fn at<P: Display>(self, location: impl FnOnce() -> P) -> Result<T>;
 }
 
 impl<T, E: Into<Fault>> At<T> for std::result::Result<T, E> {
     #[inline]
-    fn at<P: Display>(self, place: impl FnOnce() -> P) -> Result<T> {
+    fn at<P: Display>(self, location: impl FnOnce() -> P) -> Result<T> {
         self.map_err(Into::into)
-            .map_err(|Fault { cause, kind }| Fault { cause: format!("{}: {cause}", place()), kind })
+            .map_err(|Fault { cause, kind }| Fault { cause: format!("{}: {cause}", location()), kind })
     }
 }
 

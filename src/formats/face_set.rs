@@ -91,7 +91,7 @@ impl FaceSet {
         subsets.into_iter().map(mesh).collect()
     }
 
-    /// Each subset's triangles, as places in `corners`.
+    /// Each subset's triangles, as indices in `corners`.
     fn triangulate(&self, vertices: &MeshData) -> Result<BTreeMap<Subset, Vec<u32>>> {
         let faces = || {
             let starts = self.sizes.iter().scan(0, |end, size| Some(std::mem::replace(end, *end + size)));

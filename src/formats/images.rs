@@ -121,8 +121,8 @@ impl Context<'_> {
             None => decode_ktx2(&picture.bytes),
         })?;
         image.apply_orientation(picture.orientation);
-        let (size, limit) =
-            ([image.width(), image.height()], self.limits.texture_size.clamp(1, crate::MAX_SIZE));
+        let size = [image.width(), image.height()];
+        let limit = self.limits.texture_size.clamp(1, crate::MAX_SIZE);
         // Whole factors give every texel the same weight.
         let [width, height] = size.map(|side| side.div_ceil(side.div_ceil(limit)));
         if [width, height] != size {

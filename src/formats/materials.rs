@@ -243,8 +243,8 @@ fn stretched<P: image::Pixel<Subpixel = u8> + 'static>(
 
 /// The opacity is the picture's alpha if that varies, and otherwise its brightness.
 fn with_opacity(color: Option<DynamicImage>, opacity: &DynamicImage) -> RgbaImage {
-    let (size, channel) =
-        (common_size(color.iter().chain([opacity])), usize::from(has_transparency(opacity)));
+    let size = common_size(color.iter().chain([opacity]));
+    let channel = usize::from(has_transparency(opacity));
     let white = || RgbaImage::from_pixel(size.0, size.1, [255; 4].into());
     let mut color = stretched(color.map_or_else(white, DynamicImage::into_rgba8), size);
     let mask = stretched(opacity.to_luma_alpha8(), size);

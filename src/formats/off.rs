@@ -110,8 +110,8 @@ impl<'a> Reader<'a> {
             );
         }
         context.spend(vertex_count + face_count, 48)?;
-        let (mut vertices, mut faces) =
-            (self.vertices(layout, vertex_count)?, self.faces(face_count, vertex_count)?);
+        let mut vertices = self.vertices(layout, vertex_count)?;
+        let mut faces = self.faces(face_count, vertex_count)?;
         if self.word().is_ok() {
             context.notice("there is more data than the header describes, and the rest is left out");
         }
@@ -122,8 +122,10 @@ impl<'a> Reader<'a> {
     }
 
     fn vertices(&mut self, layout: Layout, count: usize) -> Result<MeshData> {
-        let (mut data, mut positions, mut uvs, mut rest) =
-            (MeshData::default(), Vec::new(), Vec::new(), Vec::new());
+        let mut data = MeshData::default();
+        let mut positions = Vec::new();
+        let mut uvs = Vec::new();
+        let mut rest = Vec::new();
         for _ in 0..count {
             let position = self.vector()?;
             positions.push(if layout.has_w { position / text::number(self.word()?)? } else { position });
@@ -146,7 +148,9 @@ impl<'a> Reader<'a> {
     }
 
     fn faces(&mut self, count: usize, vertex_count: usize) -> Result<FaceSet> {
-        let (mut faces, mut corners, mut rest) = (FaceSet::default(), Vec::new(), Vec::new());
+        let mut faces = FaceSet::default();
+        let mut corners = Vec::new();
+        let mut rest = Vec::new();
         for _ in 0..count {
             for _ in 0..self.count()? {
                 match self.count()? {
@@ -170,7 +174,7 @@ fn count(word: &str) -> Result<usize> {
     word.parse().map_err(|_| Fault::new(format!("{} is not a count or an index", quoted(word))))
 }
 
-/// A single number is a place in a colour map, which the file does not have.
+/// A single number is an index in a colour map, which the file does not have.
 fn color(numbers: &[f64]) -> Option<Vec4> {
     let rgb = DVec3::from(*numbers.first_chunk()?);
     Some(rgb.extend(*numbers.get(3).unwrap_or(&f64::NAN)).as_vec4())

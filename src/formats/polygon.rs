@@ -17,7 +17,7 @@ pub(super) struct Triangulator {
 }
 
 impl Triangulator {
-    /// The corners of the triangles, as places in `points`. The polygon may be concave.
+    /// The corners of the triangles, as indices in `points`. The polygon may be concave.
     #[inline]
     pub fn run(&mut self, points: impl ExactSizeIterator<Item = DVec3>) -> Result<&[u32]> {
         Ok(match points.len() {

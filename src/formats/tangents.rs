@@ -73,23 +73,25 @@ pub(super) fn generate(data: &mut MeshData, uv_set: usize) {
     }
     if data.normals.is_empty() {
         let flat = |triangle| [face_normal(data, triangle).normalize_or(DVec3::Y).as_vec3(); 3];
-        let (normals, picks) =
-            (triangles(data).flat_map(flat).collect(), triangles(data).flatten().map(|at| at as u32));
+        let normals = triangles(data).flat_map(flat).collect();
+        let picks = triangles(data).flatten().map(|at| at as u32);
         data.pick_vertices(&picks.collect::<Vec<_>>());
         (data.normals, data.indices) = (normals, None);
     }
     let corners: Vec<_> = triangles(data).collect();
     let Some(corner_tangents) = corner_tangents(data, uv_set, &corners) else { return };
 
-    let (mut places, mut picks, mut tangents) = (HashMap::new(), Vec::new(), Vec::new());
-    let place = |(&vertex, &tangent): (&usize, &[f32; 4])| {
-        *places.entry((vertex, tangent.map(f32::to_bits))).or_insert_with(|| {
+    let mut known = HashMap::new();
+    let mut picks = Vec::new();
+    let mut tangents = Vec::new();
+    let key = |(&vertex, &tangent): (&usize, &[f32; 4])| {
+        *known.entry((vertex, tangent.map(f32::to_bits))).or_insert_with(|| {
             picks.push(vertex as u32);
             tangents.push(Vec4::from(tangent));
             picks.len() as u32 - 1
         })
     };
-    let indices = corners.as_flattened().iter().zip(&corner_tangents).map(place).collect();
+    let indices = corners.as_flattened().iter().zip(&corner_tangents).map(key).collect();
     data.pick_vertices(&picks);
     (data.indices, data.tangents) = (Some(indices), tangents);
 }
@@ -120,15 +122,15 @@ fn corner_tangents(data: &MeshData, uv_set: usize, triangles: &[[usize; 3]]) -> 
 
 /// For each vertex, how many corners lie at its position.
 fn crowds(data: &MeshData, triangles: &[[usize; 3]]) -> Vec<u32> {
-    // Adding zero makes -0 and 0 one place.
-    let place = |position: &Vec3| (*position + 0.0).to_array().map(f32::to_bits);
+    // Adding zero makes -0 and 0 one position.
+    let key = |position: &Vec3| (*position + 0.0).to_array().map(f32::to_bits);
     let mut uses = vec![0; data.positions.len()];
     triangles.as_flattened().iter().for_each(|&vertex| uses[vertex] += 1);
     let mut totals = HashMap::<_, u32>::with_capacity(uses.len());
     for (position, uses) in data.positions.iter().zip(uses) {
-        *totals.entry(place(position)).or_default() += uses;
+        *totals.entry(key(position)).or_default() += uses;
     }
-    data.positions.iter().map(|position| totals[&place(position)]).collect()
+    data.positions.iter().map(|position| totals[&key(position)]).collect()
 }
 
 /// What MikkTSpace gives a triangle that has no neighbours.

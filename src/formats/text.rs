@@ -115,8 +115,10 @@ fn unusual_number(word: &str) -> Result<f64> {
 /// The text with points for the decimal commas that a writer's locale gave it. Nothing if it has none, or
 /// if they could be separators of thousands.
 pub(super) fn with_decimal_points(text: &str) -> Option<String> {
-    let (mut changed, mut has_points, mut has_commas, mut may_be_thousands) =
-        (String::new(), false, false, false);
+    let mut changed = String::new();
+    let mut has_points = false;
+    let mut has_commas = false;
+    let mut may_be_thousands = false;
     for line in text.split_inclusive(['\n', '\r']) {
         let has_numbers = !takes_name(line) && !line.starts_with('#');
         for piece in line.split_inclusive(is_blank) {

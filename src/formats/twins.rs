@@ -11,7 +11,7 @@ pub(super) fn outline_key(corners: impl DoubleEndedIterator<Item = DVec3> + Clon
         let product = u128::from(word) * 0x9e37_79b9_7f4a_7c15;
         product as u64 ^ (product >> 64) as u64
     };
-    // Adding zero makes -0 and 0 one place.
+    // Adding zero makes -0 and 0 one position.
     let hash =
         |point: DVec3| (point + 0.0).to_array().iter().fold(1, |hash, number| mix(hash ^ number.to_bits()));
     let mut previous = corners.clone().next_back().map_or(0, hash);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wgpu::{LoadOp, Operations, StoreOp};
 
 use super::context::{Context, lacks};
-use super::textures::{self, GpuTexture, Subresource};
+use super::textures::{GpuTexture, Subresource};
 use super::transfer;
 use crate::error::Result;
 use crate::pipeline::{Attachment, Framebuffer, Memory};
@@ -48,7 +48,7 @@ struct RenderTarget {
 impl RenderTarget {
     /// Depth and integers take their first sample instead.
     fn is_averaged(&self) -> bool {
-        !self.format.is_depth() && self.format != Format::R32Uint
+        !self.format.is_depth_or_stencil() && !self.format.is_integer()
     }
 }
 
@@ -72,8 +72,8 @@ impl Prepared {
     ) -> Result<Self> {
         scratch.start_pass();
         let ([width, height], samples) = (framebuffer.size, framebuffer.samples as u32);
-        let prepare = |Attachment { target, clear, .. }: &Attachment<'_>| {
-            let (format, keeps) = (target.format, clear[..target.format.words()].contains(&None));
+        let prepare = |attachment @ Attachment { target, .. }: &Attachment<'_>| {
+            let (format, keeps) = (target.format, attachment.is_kept());
             let resident = match &target.memory {
                 Memory::Texture { texture, level, layer } => {
                     let is_replaced = !keeps && texture.level_count() == 1 && texture.shape().layers == 1;
@@ -98,8 +98,13 @@ impl Prepared {
                     }
                     Some(part)
                 }
+                Memory::ReadOnly(texture) => Some(Subresource::whole(GpuTexture::of(context, texture)?)),
                 Memory::Transient => None,
             };
+            let abilities = context.adapter.get_texture_format_features(format.to_wgpu());
+            if !abilities.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT) {
+                return lacks(format!("drawing into the format {format:?}"));
+            }
             if let Some(drawn) = resident.clone().filter(|resident| resident.texture.shape.samples == samples)
             {
                 return Ok(RenderTarget { drawn, resolved: None, format });
@@ -111,11 +116,12 @@ impl Prepared {
             if let Some(resident) = resident.as_ref().filter(|_| keeps) {
                 transfer::copy(context, encoder, resident, &drawn)?;
             }
-            let render_target = RenderTarget { drawn, resolved: resident, format };
-            let abilities = || context.adapter.get_texture_format_features(textures::format(format)).flags;
+            let render_target =
+                RenderTarget { drawn, resolved: resident.filter(|_| !target.is_read_only()), format };
+
             if render_target.resolved.is_some()
                 && render_target.is_averaged()
-                && !abilities().contains(wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE)
+                && !abilities.flags.contains(wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE)
             {
                 return lacks(format!("resolving MSAA with the format {format:?}"));
             }
@@ -148,14 +154,15 @@ impl Prepared {
             };
             let store = if is_needed { StoreOp::Store } else { StoreOp::Discard };
             let clear = if let Load::Clear(value) = attachment.load { Some(value) } else { None };
-            if render_target.format.is_depth() {
+            if render_target.format.is_depth_or_stencil() {
+                let is_written = !attachment.target.is_read_only();
                 depth_stencil_attachment = Some(wgpu::RenderPassDepthStencilAttachment {
                     view,
-                    depth_ops: Some(Operations {
+                    depth_ops: (is_written && render_target.format.is_depth()).then(|| Operations {
                         load: clear.map_or(LoadOp::Load, |depth| LoadOp::Clear(depth.x)),
                         store,
                     }),
-                    stencil_ops: render_target.format.has_stencil().then(|| Operations {
+                    stencil_ops: (is_written && render_target.format.has_stencil()).then(|| Operations {
                         load: attachment.clear[1].map_or(LoadOp::Load, LoadOp::Clear),
                         store,
                     }),
@@ -203,7 +210,7 @@ impl Prepared {
                         swap_zero_rgb(bytes, 0);
                     }
                 }
-                Memory::Transient => {}
+                Memory::ReadOnly(_) | Memory::Transient => {}
             }
         }
         Ok(())

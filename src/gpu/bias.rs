@@ -39,5 +39,5 @@ pub(super) fn measure(device: &Device) -> Result<f32> {
     let mut pass = device.pass(Attachments::new().depth(&mut depths, Load::Clear(1.0)))?;
     pass.draw(Cover, Draw::vertices(0..3).state(&state))?;
     pass.run()?;
-    Ok(STEPS as f32 / crate::texture::DEPTH_STEPS / (depths.to_colors()?[0].x - DEPTH))
+    Ok(STEPS as f32 / ((1 << 24) - 1) as f32 / (depths.to_colors()?[0].x - DEPTH))
 }

@@ -104,7 +104,7 @@ impl Streams {
     }
 
     /// The buffer that holds a part of some bytes, and where that starts. If they are leased, all are kept.
-    pub fn place(&mut self, all: &[u8], part: Range<usize>) -> Result<(ResidentBuffer, u64)> {
+    pub fn locate(&mut self, all: &[u8], part: Range<usize>) -> Result<(ResidentBuffer, u64)> {
         if let Some(copies) = registry::copies_of(all).filter(|_| !all.is_empty()) {
             let (mut copies, start) = (lock(&copies), all.as_ptr().addr());
             let holds = |(range, buffer): &&(Range<usize>, Arc<GpuBuffer>)| {
@@ -136,9 +136,9 @@ impl Streams {
         at
     }
 
-    /// Makes a buffer one of the present draw's, and returns its number there and a place in it in words.
-    pub fn bind(&mut self, placed: Result<(ResidentBuffer, u64)>) -> [u32; 2] {
-        let (resident, start) = placed.unwrap_or_else(|fault| {
+    /// Makes a buffer one of the present draw's, and returns its number there and an offset into it in words.
+    pub fn bind(&mut self, located: Result<(ResidentBuffer, u64)>) -> [u32; 2] {
+        let (resident, start) = located.unwrap_or_else(|fault| {
             self.fault.get_or_insert(fault);
             (None, 0)
         });

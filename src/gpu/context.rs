@@ -1,5 +1,6 @@
 //! The wgpu device, with its failures turned into errors.
 
+use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
@@ -8,7 +9,7 @@ use std::time::{Duration, Instant};
 use pollster::block_on;
 use wgpu::{ErrorFilter, Features};
 
-use super::transfer::Transfers;
+use crate::Format;
 use crate::error::{Error, Result};
 
 /// Each is used if the adapter has it. A draw that needs one that it lacks is refused.
@@ -18,7 +19,17 @@ const WANTED: Features = Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES
     .union(Features::DEPTH32FLOAT_STENCIL8)
     .union(Features::DUAL_SOURCE_BLENDING)
     .union(Features::FLOAT32_BLENDABLE)
+    .union(Features::RG11B10UFLOAT_RENDERABLE)
+    .union(Features::TEXTURE_FORMAT_16BIT_NORM)
     .union(Features::FLOAT32_FILTERABLE);
+
+/// The pipelines that move texels through buffers, by format and sample counts.
+#[derive(Default)]
+pub(super) struct Transfers {
+    pub packers: HashMap<(Format, u32), wgpu::ComputePipeline>,
+    /// Each with the bit of the stencil that it writes, unless it writes the rest of the texel.
+    pub unpackers: HashMap<(Format, u32, u32), Vec<(Option<u32>, wgpu::RenderPipeline)>>,
+}
 
 pub(super) struct Context {
     pub adapter: wgpu::Adapter,

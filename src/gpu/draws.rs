@@ -83,7 +83,7 @@ pub(super) struct Calls<'a> {
 fn listed(draw: &DrawCall<'_>, streams: &mut Streams) -> Result<(ResidentBuffer, u64, usize)> {
     if let (Some(IndexSlice::U32(indices)), true) = (draw.indices, draw.is_list_without_restarts()) {
         let (resident, start) =
-            streams.place(cast_slice(indices), draw.range.start * 4..draw.range.end * 4)?;
+            streams.locate(cast_slice(indices), draw.range.start * 4..draw.range.end * 4)?;
         return Ok((resident, start, draw.range.len()));
     }
     let mut indices = Vec::new();
@@ -97,7 +97,9 @@ fn vertices(
     header: &mut Header,
     streams: &mut Streams,
 ) -> Result<Vertices> {
-    let (range, corners, base) = (draw.range.clone(), draw.topology.corners(), draw.base_vertex);
+    let range = draw.range.clone();
+    let corners = draw.topology.corners();
+    let base = draw.base_vertex;
     if let Some(expansion) = &mut state.variant.expansion {
         let mut count = range.len();
         (header.first, header.base_vertex) = (range.start as u32, base);
@@ -129,7 +131,7 @@ fn vertices(
     }
     let format = state::index_format(indices);
     let width = if format == IndexFormat::Uint16 { 2 } else { 4 };
-    let (resident, start) = streams.place(indices.bytes_from(0), range.start * width..range.end * width)?;
+    let (resident, start) = streams.locate(indices.bytes_from(0), range.start * width..range.end * width)?;
     Ok(Vertices::Indexed { resident, start, format, count: range.len() as u32, base })
 }
 
@@ -145,12 +147,14 @@ impl Draws {
         let shared = streams.clone();
         let placer = move |words: &[u32]| {
             let mut streams = shared.borrow_mut();
-            let placed = streams.place(cast_slice(words), 0..words.len() * 4);
-            streams.bind(placed)
+            let located = streams.locate(cast_slice(words), 0..words.len() * 4);
+            streams.bind(located)
         };
         let mut tape = Tape { placer: Some(Box::new(placer)), ..Tape::default() };
         let alignment = context.device.limits().min_uniform_buffer_offset_alignment as usize;
-        let (mut calls, mut constants, mut held) = (Vec::new(), Vec::<u8>::new(), (Vec::new(), Vec::new()));
+        let mut calls = Vec::new();
+        let mut constants = Vec::<u8>::new();
+        let mut held = (Vec::new(), Vec::new());
         for draw in &recording.draws {
             let pipeline_state = &recording.pipeline_states[draw.pipeline_state];
             if draw.range.len() < draw.topology.corners()
@@ -264,7 +268,7 @@ fn check_filter(context: &Context, sample_type: trace::SampleType, format: Forma
         (trace::SampleType::Filtered, _) if format.is_depth() => {
             lacks("linear filtering of depths, other than in `sample_compare`")
         }
-        (trace::SampleType::Filtered, Format::R32Float | Format::Rgba32Float) => {
+        (trace::SampleType::Filtered, _) if format.bits()[0] == 32 => {
             context.require(Features::FLOAT32_FILTERABLE, "linear filtering of 32-bit floats")
         }
         _ => Ok(()),
@@ -277,11 +281,9 @@ impl Calls<'_> {
         for (Call { pipeline, constants_at, pipeline_state, vertices, instances }, bind_group) in &self.calls
         {
             if last_state.replace(pipeline_state).is_none_or(|last| !std::ptr::eq(last, *pipeline_state)) {
-                let (view, bounds, [r, g, b, a]) = (
-                    pipeline_state.viewport,
-                    pipeline_state.bounds,
-                    pipeline_state.state.blend.constant.to_array().map(f64::from),
-                );
+                let view = pipeline_state.viewport;
+                let bounds = pipeline_state.bounds;
+                let [r, g, b, a] = pipeline_state.state.blend.constant.to_array().map(f64::from);
                 pass.set_viewport(view.x, view.y, view.width, view.height, view.min_depth, view.max_depth);
                 let [left, top, width, height] =
                     [bounds.left, bounds.top, bounds.right - bounds.left, bounds.bottom - bounds.top]

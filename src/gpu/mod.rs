@@ -9,6 +9,7 @@ mod buffers;
 mod context;
 mod draws;
 mod programs;
+mod residency;
 mod state;
 mod textures;
 mod transfer;

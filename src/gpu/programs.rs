@@ -42,8 +42,8 @@ impl Programs {
         shader: &Reflection,
         state: PipelineKey,
     ) -> Result<Pipeline> {
-        let (alike, ends) =
-            (self.0.entry(steps.len()).or_default(), (shader.varyings, shader.integer_outputs));
+        let alike = self.0.entry(steps.len()).or_default();
+        let ends = (shader.varyings, shader.integer_outputs);
         let at = alike
             .iter()
             .position(|program| program.ends == ends && program.steps == *steps)
@@ -78,7 +78,8 @@ fn compile(context: &Context, steps: &[Step], shader: &Reflection, state: &Pipel
             SampleType::Filtered | SampleType::Unfiltered => {
                 TextureSampleType::Float { filterable: binding.sample_type == SampleType::Filtered }
             }
-            SampleType::Integers => TextureSampleType::Uint,
+            SampleType::Uint => TextureSampleType::Uint,
+            SampleType::Sint => TextureSampleType::Sint,
             SampleType::Compared => TextureSampleType::Depth,
         },
         view_dimension: view_dimension(binding.dimension),

@@ -4,10 +4,10 @@ use glam::Vec4;
 use wgpu::Features;
 
 use super::context::{Context, lacks};
-use super::textures;
 use super::wgsl::{ExpandedShape, Expansion, Variant};
 use crate::error::Result;
 use crate::pipeline::{DrawCall, Framebuffer, IndexSlice, PipelineState};
+use crate::texture::Numeric;
 use crate::{
     AddressMode, BlendEquation, BlendFactor, BlendOp, Compare, CullMode, FillMode, Filter, Format, Sampler,
     StencilFace, StencilOp, Topology,
@@ -99,7 +99,7 @@ fn expansion(
         cull_mode: if corners == 3 { rasterizer.cull_mode } else { CullMode::None },
         front_counter_clockwise: rasterizer.front_counter_clockwise,
         clips_depth: rasterizer.depth_clip_enable,
-        has_fixed_point_depth: framebuffer.depth == Some(Format::Depth24Stencil8),
+        depth_steps: framebuffer.depth.and_then(Format::depth_steps).map_or(0, |steps| steps as u32),
     }))
 }
 
@@ -111,10 +111,12 @@ impl PipelineKey {
         framebuffer: &Framebuffer,
         bias_scale: f32,
     ) -> Result<Self> {
-        let (state, outputs, samples) =
-            (&pipeline_state.state, draw.reflection.outputs, framebuffer.samples as u32);
-        let (rasterizer, tests, expansion) =
-            (&state.rasterizer, &state.depth_stencil, expansion(pipeline_state, draw, framebuffer)?);
+        let state = &pipeline_state.state;
+        let outputs = draw.reflection.outputs;
+        let samples = framebuffer.samples as u32;
+        let rasterizer = &state.rasterizer;
+        let tests = &state.depth_stencil;
+        let expansion = expansion(pipeline_state, draw, framebuffer)?;
         let is_triangles = expansion.is_none() && draw.topology.corners() == 3;
         if !rasterizer.depth_clip_enable {
             context.require(Features::DEPTH_CLIP_CONTROL, "drawing with `depth_clip_enable` off")?;
@@ -149,17 +151,23 @@ impl PipelineKey {
             clamp: rasterizer.depth_bias_clamp,
         };
         let depth_stencil = framebuffer.depth.map(|format| wgpu::DepthStencilState {
-            format: textures::format(format),
-            depth_write_enabled: Some(tests.depth_enable && tests.depth_write),
-            depth_compare: Some(compare(if tests.depth_enable { tests.depth_func } else { Compare::Always })),
-            stencil: if tests.stencil_enable && format.has_stencil() { stencil } else { Default::default() },
+            format: format.to_wgpu(),
+            depth_write_enabled: format.is_depth().then_some(tests.depth_enable && tests.depth_write),
+            depth_compare: format.is_depth().then_some(compare(if tests.depth_enable {
+                tests.depth_func
+            } else {
+                Compare::Always
+            })),
+            stencil: if tests.stencil_enable { stencil } else { Default::default() },
             bias: if is_triangles { bias } else { Default::default() },
         });
 
         let (mut targets, mut is_dual_source) = (Vec::new(), false);
-        for (index, (&format, target)) in framebuffer.colors.iter().zip(&state.blend.targets).enumerate() {
-            let blend = target.blend.filter(|_| index < outputs && format != Format::R32Uint);
-            if blend.is_some() && matches!(format, Format::R32Float | Format::Rgba32Float) {
+        for (index, (&format, target)) in
+            framebuffer.color_formats.iter().zip(&state.blend.targets).enumerate()
+        {
+            let blend = target.blend.filter(|_| index < outputs && !format.is_integer());
+            if blend.is_some() && format.bits()[0] == 32 {
                 context.require(Features::FLOAT32_BLENDABLE, "blending into 32-bit floats")?;
             }
             let blend = blend.map(|blend| wgpu::BlendState {
@@ -176,11 +184,7 @@ impl PipelineKey {
                 .map(|channel| 1 << channel)
                 .sum();
             let write_mask = wgpu::ColorWrites::from_bits_truncate(bits);
-            targets.push(Some(wgpu::ColorTargetState {
-                format: textures::format(format),
-                blend,
-                write_mask,
-            }));
+            targets.push(Some(wgpu::ColorTargetState { format: format.to_wgpu(), blend, write_mask }));
         }
         if is_dual_source {
             context.require(Features::DUAL_SOURCE_BLENDING, "blending with a second source")?;
@@ -198,8 +202,17 @@ impl PipelineKey {
             alpha_to_coverage_enabled: false,
         };
         let coverage_samples = pipeline_state.alpha_to_coverage.then_some(samples);
-        let variant =
-            Variant { expansion, targets: outputs.min(targets.len()), is_dual_source, coverage_samples };
+        let signed_targets = (0..)
+            .zip(&framebuffer.color_formats)
+            .map(|(index, format)| u8::from(format.numeric() == Numeric::Sint) << index)
+            .sum();
+        let variant = Variant {
+            expansion,
+            targets: outputs.min(targets.len()),
+            signed_targets,
+            is_dual_source,
+            coverage_samples,
+        };
         Ok(Self { variant, primitive, depth_stencil, multisample, targets })
     }
 }
@@ -219,8 +232,8 @@ pub(super) fn sampler(context: &Context, sampler: &Sampler, compares: bool) -> R
     {
         return lacks("anisotropy with a point filter");
     }
-    let ([address_mode_u, address_mode_v, address_mode_w], least) =
-        (sampler.address.map(address_mode), sampler.min_lod.clamp(0.0, 32.0));
+    let [address_mode_u, address_mode_v, address_mode_w] = sampler.address.map(address_mode);
+    let least = sampler.min_lod.clamp(0.0, 32.0);
     let descriptor = wgpu::SamplerDescriptor {
         label: None,
         address_mode_u,

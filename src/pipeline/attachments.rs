@@ -26,6 +26,7 @@ pub struct Target<'a> {
 pub(crate) enum Memory<'a> {
     Texture { texture: &'a mut Texture, level: u32, layer: u32 },
     Pixels { bytes: &'a mut [u8], size: [u32; 2], is_zero_rgb: bool },
+    ReadOnly(&'a Texture),
     Transient,
 }
 
@@ -57,12 +58,16 @@ impl<'a> Target<'a> {
         Self { format, memory: Memory::Transient }
     }
 
-    /// Treats 8-bit RGBA pixels as sRGB-encoded, or not. Other formats are unaffected.
+    /// A depth buffer that is tested but not changed, so that the pass's shaders can read it too. It must be
+    /// [kept](Load::Keep), and no draw may write depth or stencil. For another level or layer, give a view.
+    pub fn read_only(texture: &'a Texture) -> Self {
+        Self { format: texture.format(), memory: Memory::ReadOnly(texture) }
+    }
+
+    /// Treats 8-bit RGBA or BGRA pixels as sRGB-encoded, or not. Other formats are unaffected.
     #[must_use]
     pub fn srgb(mut self, is_srgb: bool) -> Self {
-        if matches!(self.format, Format::Rgba8 | Format::Rgba8Srgb) {
-            self.format = if is_srgb { Format::Rgba8Srgb } else { Format::Rgba8 };
-        }
+        self.format = self.format.with_srgb(is_srgb);
         self
     }
 
@@ -77,6 +82,7 @@ impl<'a> Target<'a> {
             Memory::Texture { texture, level, .. } => {
                 texture.shape().level_size(*level).first_chunk().copied()
             }
+            Memory::ReadOnly(texture) => Some([texture.width(), texture.height()]),
             Memory::Pixels { size, .. } => Some(*size),
             Memory::Transient => None,
         }
@@ -84,7 +90,19 @@ impl<'a> Target<'a> {
 
     /// The samples that it keeps for a pixel.
     pub(crate) fn samples(&self) -> u32 {
-        if let Memory::Texture { texture, .. } = &self.memory { texture.shape().samples } else { 1 }
+        self.texture().map_or(1, |texture| texture.shape().samples)
+    }
+
+    pub(crate) fn texture(&self) -> Option<&Texture> {
+        match &self.memory {
+            Memory::Texture { texture, .. } => Some(texture),
+            Memory::ReadOnly(texture) => Some(texture),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_read_only(&self) -> bool {
+        matches!(self.memory, Memory::ReadOnly(_))
     }
 
     fn check(&self) -> Result<()> {
@@ -99,7 +117,7 @@ impl<'a> Target<'a> {
                 let (found, expected) = (bytes.len() / unit, u64::from(width * height) * 4 / unit as u64);
                 if found as u64 == expected { Ok(()) } else { Err(Error::Length { what, found, expected }) }
             }
-            Memory::Transient => Ok(()),
+            Memory::ReadOnly(_) | Memory::Transient => Ok(()),
         }
     }
 }
@@ -119,7 +137,7 @@ impl<'a> From<&'a mut image::RgbaImage> for Target<'a> {
     }
 }
 
-/// A target, and what each of its words is cleared to.
+/// A target, and what each of its planes in the tile buffer is cleared to.
 #[derive(Debug)]
 pub(crate) struct Attachment<'a> {
     pub target: Target<'a>,
@@ -128,7 +146,20 @@ pub(crate) struct Attachment<'a> {
     pub load: Load<Vec4>,
 }
 
-/// The targets of a pass: up to four for colour and one for depth and stencil, all of one size.
+impl Attachment<'_> {
+    /// Whether the pass starts from any of what the target holds.
+    pub(crate) fn is_kept(&self) -> bool {
+        self.clear[..plane_count(self.target.format)].contains(&None)
+    }
+}
+
+/// The words of a sample in the tile buffer, where a stencil has one of its own after the depth.
+#[inline(always)]
+pub(crate) fn plane_count(format: Format) -> usize {
+    if format.has_stencil() { 2 } else { format.words() }
+}
+
+/// The targets of a pass: up to eight for colour and one for depth and stencil, all of one size.
 #[derive(Debug, Default)]
 #[must_use]
 pub struct Attachments<'a> {
@@ -144,12 +175,11 @@ impl<'a> Attachments<'a> {
         Self::default()
     }
 
-    /// Adds the target of the pixel function's next output. An `R32Uint` one is cleared to the red
-    /// channel's whole part.
+    /// Adds the target of the pixel function's next output. An integer one is cleared to the colour's whole parts.
     pub fn color(mut self, target: impl Into<Target<'a>>, load: Load<Vec4>) -> Self {
         let target = target.into();
         let clear = match load {
-            Load::Clear(color) => target.format.encode_one(color).map(Some),
+            Load::Clear(color) => target.format.in_rgba_order().decompressed().encode_one(color).map(Some),
             Load::Keep => [None; 4],
         };
         self.colors.push(Attachment { target, clear, load });
@@ -183,18 +213,25 @@ impl<'a> Attachments<'a> {
     pub(crate) fn resolve(self) -> Result<(Framebuffer, Vec<Attachment<'a>>)> {
         within("the number of colour targets", self.colors.len(), 0, MAX_TARGETS)?;
         let mut all = self.colors;
-        let colors: Vec<Format> = all.iter().map(|color| color.target.format).collect();
-        if let Some(&format) = colors.iter().find(|format| format.is_depth()) {
+        let color_formats: Vec<Format> = all.iter().map(|color| color.target.format).collect();
+        if all.iter().any(|color| color.target.is_read_only()) {
+            return Err(StateError::ReadOnlyWritten.into());
+        }
+        if let Some(&format) = color_formats.iter().find(|format| !format.is_color_target()) {
             return Err(Error::Format { format, role: Usage::ColorTarget });
         }
         let depth = self.depth.as_ref().map(|(target, _)| target.format);
+        let is_depth_read_only = self.depth.as_ref().is_some_and(|(target, _)| target.is_read_only());
         all.extend(
             self.depth.map(|(target, load)| depth_attachment(target, load, self.stencil)).transpose()?,
         );
 
-        for Attachment { target, clear, .. } in &all {
+        for attachment @ Attachment { target, clear, .. } in &all {
             target.check()?;
-            if target.size().is_none() && clear[..target.format.words()].contains(&None) {
+            if target.is_read_only() && clear.iter().any(Option::is_some) {
+                return Err(StateError::ReadOnlyWritten.into());
+            }
+            if target.size().is_none() && attachment.is_kept() {
                 return Err(Error::State(StateError::TransientKept));
             }
         }
@@ -209,7 +246,18 @@ impl<'a> Attachments<'a> {
         if let Some(found) = kept.find(|&count| count != samples) {
             return Err(Error::SampleMismatch { found, expected: samples });
         }
-        Ok((Framebuffer { size: first, samples: samples as usize, colors, depth }, all))
+        let colors = color_formats.iter().map(|format| format.in_rgba_order()).collect();
+        Ok((
+            Framebuffer {
+                size: first,
+                samples: samples as usize,
+                colors,
+                color_formats,
+                depth,
+                is_depth_read_only,
+            },
+            all,
+        ))
     }
 }
 
@@ -219,7 +267,7 @@ fn depth_attachment(
     stencil: Option<Load<u8>>,
 ) -> Result<Attachment<'_>> {
     let format = target.format;
-    if !format.is_depth() || stencil.is_some() && !format.has_stencil() {
+    if !format.is_depth_or_stencil() || stencil.is_some() && !format.has_stencil() {
         return Err(Error::Format {
             format,
             role: if format.is_depth() { Usage::StencilBuffer } else { Usage::DepthBuffer },
@@ -238,6 +286,7 @@ fn depth_attachment(
         Some(Load::Keep) => None,
         None => depth.map(|_| 0),
     };
+    let depth = if format.is_depth() { depth } else { stencil };
     Ok(Attachment { target, clear: [depth, stencil, None, None], load })
 }
 
@@ -246,6 +295,10 @@ fn depth_attachment(
 pub(crate) struct Framebuffer {
     pub size: [u32; 2],
     pub samples: usize,
+    /// The formats in the tile buffer, where red always comes first.
     pub colors: Vec<Format>,
+    /// Those of the targets.
+    pub color_formats: Vec<Format>,
     pub depth: Option<Format>,
+    pub is_depth_read_only: bool,
 }

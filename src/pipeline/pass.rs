@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Mutex;
 use std::time::Instant;
 
-use super::attachments::{Attachment, Attachments, Memory};
+use super::attachments::{Attachment, Attachments};
 use super::device::Device;
 use super::draw::Draw;
 use super::executor::RunMode;
@@ -17,6 +17,7 @@ use super::timings::Timings;
 use crate::cancel::CancelToken;
 use crate::error::{Error, Result, StateError, within};
 use crate::shader::{ProbeMode, Program, Shader};
+use crate::texture::Texture;
 
 /// Vertex ids are `i32` lanes.
 const MAX_VERTICES: usize = i32::MAX as usize;
@@ -104,8 +105,8 @@ impl<'a> Pass<'a> {
             )?);
             self.last_state = Some((*state, flags));
         }
-        let (pipeline_state, indices) =
-            (self.recording.pipeline_states.len() - 1, indices.map(|indices| indices.slice));
+        let pipeline_state = self.recording.pipeline_states.len() - 1;
+        let indices = indices.map(|indices| indices.slice);
         self.recording.draws.push(DrawCall {
             program,
             reflection,
@@ -136,7 +137,9 @@ impl<'a> Pass<'a> {
 
     /// As [`Self::run`], and measures each stage. A GPU gives only the total.
     pub fn run_timed(mut self) -> Result<Timings> {
-        let (start, device, timings) = (Instant::now(), self.device, Mutex::default());
+        let start = Instant::now();
+        let device = self.device;
+        let timings = Mutex::default();
         if device.is_gpu() {
             self.run().and_then(|()| device.finish())?;
         } else {
@@ -171,10 +174,10 @@ impl<'a> Pass<'a> {
     }
 
     fn download(&self) -> Result<()> {
-        self.attachments.iter().try_for_each(|attachment| match &attachment.target.memory {
-            Memory::Texture { texture, .. } => texture.download(),
-            _ => Ok(()),
-        })
+        self.attachments
+            .iter()
+            .filter_map(|attachment| attachment.target.texture())
+            .try_for_each(Texture::download)
     }
 }
 

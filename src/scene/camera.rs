@@ -105,7 +105,9 @@ impl Camera {
     }
 
     pub(super) fn lens(&self, size: [u32; 2]) -> Lens {
-        let (near, far, y) = (f64::from(self.near), f64::from(self.far), self.half_height(size).recip());
+        let near = f64::from(self.near);
+        let far = f64::from(self.far);
+        let y = self.half_height(size).recip();
         let x = y * f64::from(size[1]) / f64::from(size[0]);
         let (z, w) =
             if self.has_perspective() { (1.0 / (1.0 - near / far), 1.0) } else { (1.0 / (far - near), 0.0) };
@@ -135,7 +137,7 @@ fn middle(size: [u32; 2]) -> DVec2 {
     DVec2::from(size.map(f64::from)) / 2.0
 }
 
-/// A camera in its place.
+/// A camera and its transform.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
     /// The lens.
@@ -168,7 +170,7 @@ impl View {
     }
 
     /// Where a point shows in a picture of this size, in pixels from the top left. With perspective,
-    /// a point that is not in front of the camera has no place.
+    /// a point that is not in front of the camera has no pixel.
     pub fn pixel_of(&self, point: Vec3, size: [u32; 2]) -> Option<Vec2> {
         let point = self.view_from_world().transform_point3(point.as_dvec3());
         let depth = if self.camera.has_perspective() { point.z } else { 1.0 };
@@ -176,7 +178,7 @@ impl View {
         (depth > 0.0).then(|| (middle(size) + offset).as_vec2())
     }
 
-    /// The origin and the unit direction of the line of sight through a place in a picture of this
+    /// The origin and the unit direction of the line of sight through a position in a picture of this
     /// size, such as the mouse's. In 2D the origin is the point under it.
     pub fn ray_through(&self, pixel: Vec2, size: [u32; 2]) -> (Vec3, Vec3) {
         let offset = (pixel.as_dvec2() - middle(size)) * self.camera.pixel_step(size);

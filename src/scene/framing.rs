@@ -74,7 +74,9 @@ impl Scene {
     /// The normal, on the side that its triangles face, of a plane that a sample of the scene nearly lies in.
     /// Of the planes through a straight line, it takes the one that best faces `backwards`.
     fn plane_normal(&self, backwards: DVec3) -> Option<DVec3> {
-        let (pose, mut points, mut front) = (Pose::of(self), Vec::new(), DVec3::ZERO);
+        let pose = Pose::of(self);
+        let mut points = Vec::new();
+        let mut front = DVec3::ZERO;
         let visits = self
             .walk(|visits: &mut Vec<_>, visit| {
                 visits.extend(visit.object.parts.iter().map(|part| (visit, part)))

@@ -58,7 +58,7 @@ pub enum Event {
     Press(Button),
     /// Something came up.
     Release(Button),
-    /// The mouse moved to this place, in pixels from the top left.
+    /// The mouse moved to this position, in pixels from the top left.
     MouseAt(Vec2),
     /// The wheel turned this many notches away from the user.
     Wheel(f32),
@@ -162,7 +162,9 @@ impl Input {
                 self.released.push(button);
             }
             Event::Press(_) | Event::Release(_) => {}
-            Event::MouseAt(place) => self.motion += place - self.mouse.replace(place).unwrap_or(place),
+            Event::MouseAt(position) => {
+                self.motion += position - self.mouse.replace(position).unwrap_or(position)
+            }
             Event::Wheel(notches) => self.wheel += notches,
         }
     }

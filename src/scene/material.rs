@@ -106,7 +106,7 @@ pub struct Item<'a, 's> {
     pub clip_from_mesh: Mat4,
     /// From its positions to the world.
     pub world_from_mesh: Mat4,
-    /// The camera's place in the world.
+    /// The camera's position in the world.
     pub eye: Vec3,
     /// The mesh's indices and topology, with the pass's state.
     pub draw: Draw<'a, 's>,

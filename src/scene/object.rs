@@ -36,7 +36,7 @@ pub struct Lod {
 pub struct Object {
     /// Any text.
     pub name: String,
-    /// Its place in its parent.
+    /// Its transform, relative to its parent.
     pub transform: Transform,
     /// Applied after `transform`, for what that cannot hold: shear, or a far position in `f64`.
     pub frame: Option<Box<DAffine3>>,

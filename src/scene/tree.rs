@@ -42,7 +42,7 @@ struct Links {
 #[derive(Clone, Copy)]
 pub(super) struct Visit<'a> {
     pub id: ObjectId,
-    /// Its place among all objects, depth first.
+    /// Its index among all objects, depth first.
     pub number: usize,
     pub object: &'a Object,
     pub world_from_object: DAffine3,

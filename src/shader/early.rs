@@ -7,6 +7,7 @@
 use std::cell::{Cell, RefCell};
 use std::slice::ChunksExact;
 
+use super::thread::takes_fast_paths;
 use super::{PixelBatch, Reflection};
 use crate::simd::{Cpu, F32, Isa, PIXEL_BATCH, Row, four};
 use crate::texture::{LodMode, Lookup, Sampler, TapList, Texture};
@@ -24,6 +25,8 @@ pub(crate) struct EarlyRead {
     /// The varying that is its first coordinate.
     pub(super) word: u8,
     pub(super) wants_alpha: bool,
+    /// Whether it has the taps of the read before.
+    pub(super) shares_taps: bool,
 }
 
 impl EarlyRead {
@@ -33,6 +36,7 @@ impl EarlyRead {
             sampler: &self.sampler,
             lod_mode: LodMode::Implicit,
             compares: false,
+            gathers: None,
         }
     }
 
@@ -70,14 +74,13 @@ pub(super) struct Results {
 
 impl Results {
     pub(super) fn fetch(cpu: Cpu, shader: &Reflection, batch: &PixelBatch) -> Self {
-        let (mut early, mut planned) = (0, None);
+        let mut early = 0;
         for read in &shader.early_reads {
             early |= 1 << read.number;
             RESULTS.with_borrow_mut(|results| {
                 let colors = &mut results[usize::from(read.number) * PIXEL_BATCH..][..batch.count];
                 let arguments = read.arguments(&batch.varyings, shader.varyings.words, batch.count);
-                let same_arguments = planned.replace(read.word) == Some(read.word);
-                read_all(cpu, &read.lookup(), arguments, same_arguments, read.wants_alpha, colors);
+                read_all(cpu, &read.lookup(), arguments, read.shares_taps, read.wants_alpha, colors);
             });
         }
         Self { early }
@@ -95,18 +98,18 @@ impl Drop for Results {
     }
 }
 
-/// Makes a read for several vectors. `same_arguments` promises that they are those of the last one.
+/// Makes a read for several vectors. `shares_taps` promises that its taps are those of the last one.
 pub(super) fn read_all(
     cpu: Cpu,
     lookup: &Lookup<'_>,
     arguments: ChunksExact<'_, Row>,
-    same_arguments: bool,
+    shares_taps: bool,
     wants_alpha: bool,
     colors: &mut [[Row; 4]],
 ) {
     TAPS.with_borrow_mut(|taps| {
-        if !same_arguments {
-            taps.forget();
+        if !shares_taps {
+            taps.list(cpu, lookup, arguments.clone(), colors.len(), takes_fast_paths());
         }
         lookup.run(cpu, arguments, wants_alpha, colors, taps);
     });
@@ -119,9 +122,9 @@ pub(super) fn read_unorm8(
     arguments: ChunksExact<'_, Row>,
     colors: &mut [[Row; 4]],
 ) {
-    let mut texels = [Row::ZERO; PIXEL_BATCH];
-    lookup.run_verbatim(cpu, arguments, &mut texels[..colors.len()]);
-    colors.iter_mut().zip(texels).for_each(|(color, texel)| color[0] = texel);
+    TAPS.with_borrow_mut(|taps| {
+        lookup.run_unorm8(cpu, arguments, colors, taps);
+    });
 }
 
 /// The result of the next plain 2D read, if it is one that was made early.

@@ -37,7 +37,9 @@ pub use sampling::Coordinates;
 pub use scalar::{Bool, Float, Int, Operand};
 pub use stage::{Pixel, Stage, Vertex};
 pub use stream::{Element, PackedColor, Source, Stream};
-pub use value::{Centroid, Flat, Interpolation, MAX_VARYINGS, NoPerspective, Reader, Value, Writer};
+pub use value::{
+    Centroid, ClipDistance, Flat, Interpolation, MAX_VARYINGS, NoPerspective, Reader, Value, Writer,
+};
 pub use vector::{Float2, Float3, Float4, float2, float3, float4};
 
 #[cfg(feature = "gpu")]
@@ -60,7 +62,7 @@ pub trait Shader: Sync {
     /// Returns the vertex's position in clip space, and its varyings.
     fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, Self::Varyings<L>);
 
-    /// Returns a colour, a tuple of up to four for several targets, or `()` for none.
+    /// Returns a colour, a tuple of up to eight for several targets, or `()` for none.
     fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, varyings: Self::Varyings<L>) -> impl Output<L>;
 
     /// If the compiler asks for this, wrap the `impl` in `shader!( ... );`.

@@ -3,15 +3,15 @@
 use super::{Float, Float4, Int, Lanes, float4};
 
 /// The most colour targets in a pass.
-pub const MAX_TARGETS: usize = 4;
+pub const MAX_TARGETS: usize = 8;
 
 /// Receives a pixel function's colours.
 pub trait ColorSink<L: Lanes> {
     fn set(&mut self, index: usize, color: Float4<L>, is_integer: bool);
 }
 
-/// The value for one target: a [`Float4`], a [`Float`] (red, with alpha 1), or an [`Int`] for an
-/// `R32Uint` target.
+/// The value for one target: a [`Float4`], a [`Float`] (red, with alpha 1), or for an integer target an [`Int`]
+/// or an array of two or four.
 pub trait Color<L: Lanes> {
     #[doc(hidden)]
     fn emit_at(self, index: usize, target: &mut impl ColorSink<L>);
@@ -34,7 +34,21 @@ impl<L: Lanes> Color<L> for Float<L> {
 impl<L: Lanes> Color<L> for Int<L> {
     #[inline(always)]
     fn emit_at(self, index: usize, target: &mut impl ColorSink<L>) {
-        target.set(index, float4(Float::from_bits(self), 0.0, 0.0, 1.0), true);
+        [self, Int::splat(0)].emit_at(index, target);
+    }
+}
+
+impl<L: Lanes> Color<L> for [Int<L>; 2] {
+    #[inline(always)]
+    fn emit_at(self, index: usize, target: &mut impl ColorSink<L>) {
+        [self[0], self[1], Int::splat(0), Int::splat(1)].emit_at(index, target);
+    }
+}
+
+impl<L: Lanes> Color<L> for [Int<L>; 4] {
+    #[inline(always)]
+    fn emit_at(self, index: usize, target: &mut impl ColorSink<L>) {
+        target.set(index, Float4::from(crate::simd::four!(|i| Float::from_bits(self[i]))), true);
     }
 }
 
@@ -49,8 +63,8 @@ pub trait Output<L: Lanes> {
 }
 
 macro_rules! single_outputs {
-    ($($type:ident),*) => {$(
-        impl<L: Lanes> Output<L> for $type<L> {
+    ($($type:ty),*) => {$(
+        impl<L: Lanes> Output<L> for $type {
             #[inline(always)]
             fn emit(self, target: &mut impl ColorSink<L>) {
                 self.emit_at(0, target);
@@ -58,7 +72,7 @@ macro_rules! single_outputs {
         }
     )*};
 }
-single_outputs!(Float4, Float, Int);
+single_outputs!(Float4<L>, Float<L>, Int<L>, [Int<L>; 2], [Int<L>; 4]);
 
 macro_rules! tuple_outputs {
     ($(($($type:ident $index:tt),*))*) => {$(
@@ -70,4 +84,5 @@ macro_rules! tuple_outputs {
         }
     )*};
 }
-tuple_outputs!(() (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3));
+tuple_outputs!(() (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3) (A 0, B 1, C 2, D 3, E 4)
+    (A 0, B 1, C 2, D 3, E 4, F 5) (A 0, B 1, C 2, D 3, E 4, F 5, G 6) (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7));

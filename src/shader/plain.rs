@@ -18,7 +18,7 @@ pub type Plain = Wide<Baseline>;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Shaded {
-    /// Each output. An integer is in x, as the nearest float.
+    /// Each output. Integers are unsigned, as the nearest floats.
     pub colors: Vec<Vec4>,
     /// Whether it discarded the pixel.
     pub is_discarded: bool,
@@ -95,7 +95,7 @@ impl ColorSink<Plain> for Shaded {
 
 /// An output as [`Shaded::colors`] has it.
 pub(crate) fn shown(color: Vec4, is_integer: bool) -> Vec4 {
-    if is_integer { color.with_x(color.x.to_bits() as f32) } else { color }
+    if is_integer { color.map(|channel| channel.to_bits() as f32) } else { color }
 }
 
 macro_rules! getters {

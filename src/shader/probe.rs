@@ -12,13 +12,14 @@ use super::backend::{Access, Kind, Op, Resources, Symbolic};
 use super::early::{EarlyRead, MOST_READS};
 use super::output::ColorSink;
 use super::stream::RawStream;
+use super::value::MAX_CLIP_DISTANCES;
 use super::{
     Bool, Float, Float4, Int, Interpolation, MAX_TARGETS, MAX_VARYINGS, Output, Pixel, Reader, Shader, Value,
     Vertex, Writer,
 };
-use crate::error::{Error, Result, ShaderError, Usage};
+use crate::error::{Error, Result, ShaderError, Usage, within};
 use crate::simd::four;
-use crate::texture::{Dimension, Format, LodMode, Lookup, Texture};
+use crate::texture::{Dimension, LodMode, Lookup, Texture};
 
 /// What the pipeline needs to know about a shader.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +55,7 @@ pub(crate) struct Layout {
     pub flat: u64,
     pub no_perspective: u64,
     pub centroid: u64,
+    pub clip_distances: u64,
     /// A bit for each `Option` met, set if it is `Some`.
     pub present: u64,
     options: usize,
@@ -66,6 +68,7 @@ impl Writer<Probe> for Layout {
         self.flat |= bit(mode.flat);
         self.no_perspective |= bit(mode.no_perspective && !mode.flat);
         self.centroid |= bit(mode.centroid && !mode.flat);
+        self.clip_distances |= bit(mode.is_clip_distance && !mode.is_integer);
         self.words += 1;
     }
 
@@ -246,7 +249,14 @@ impl Notes {
         let (Origin::Varying(word), Origin::Varying(next)) = (u, v) else { return None };
         (number < MOST_READS && next == word.wrapping_add(1)).then(|| {
             let (number, texture, sampler) = (number as u8, lookup.texture.clone(), *lookup.sampler);
-            self.reflection.early_reads.push(EarlyRead { number, texture, sampler, word, wants_alpha: true });
+            self.reflection.early_reads.push(EarlyRead {
+                number,
+                texture,
+                sampler,
+                word,
+                wants_alpha: true,
+                shares_taps: false,
+            });
             number
         })
     }
@@ -292,8 +302,17 @@ impl Reflection {
         if size > MAX_VARYINGS {
             return Err(ShaderError::TooManyVaryings { found: size, most: MAX_VARYINGS }.into());
         }
+        let found = varyings.clip_distances.count_ones() as usize;
+        if found > MAX_CLIP_DISTANCES {
+            return Err(ShaderError::TooManyClipDistances { found, most: MAX_CLIP_DISTANCES }.into());
+        }
         for read in &mut reflection.early_reads {
             read.wants_alpha = ALPHAS.get() >> read.number & 1 == 1;
+        }
+        let reads = &mut reflection.early_reads;
+        for at in (1..reads.len()).filter(|_| mode == ProbeMode::Processor) {
+            reads[at].shares_taps = reads[at].word == reads[at - 1].word
+                && reads[at].lookup().shares_taps_with(&reads[at - 1].lookup());
         }
         let colors = &outputs.colors[..outputs.count];
         if mode == ProbeMode::Reference {
@@ -329,7 +348,7 @@ impl Reflection {
             }
             Access::Load(texture, as_integer) => {
                 let format = texture.format();
-                if as_integer != (format == Format::R32Uint) {
+                if as_integer != format.is_integer() {
                     let role = if as_integer { Usage::IntegerRead } else { Usage::FloatRead };
                     return Err(Error::Format { format, role });
                 }
@@ -341,14 +360,20 @@ impl Reflection {
 
 fn check_sample(lookup: Lookup<'_>, coordinates: usize) -> Result<()> {
     let (format, shape) = (lookup.texture.format(), lookup.texture.shape());
-    if (shape.dimension == Dimension::Flat) != (coordinates == 2) {
+    if shape.dimension == Dimension::Volume && lookup.gathers.is_some()
+        || shape.dimension.is_cube() && lookup.sampler.texel_offset != [0; 3]
+    {
+        return Err(ShaderError::UnsupportedRead(shape.dimension).into());
+    }
+    within("the gathered channel", u32::from(lookup.gathers.unwrap_or(0)), 0, 3)?;
+    if shape.dimension.coordinates() != coordinates {
         let dimension = shape.dimension;
         return Err(ShaderError::Coordinates { dimension, count: coordinates }.into());
     }
     if shape.samples > 1 {
         return Err(Error::Multisampled(Usage::Filtering));
     }
-    if format == Format::R32Uint {
+    if format.is_integer() {
         return Err(Error::Format { format, role: Usage::Filtering });
     }
     if lookup.compares && !format.is_depth() {

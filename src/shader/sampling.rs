@@ -5,7 +5,8 @@ use super::{Float, Float2, Float3, Float4, Int, Lanes, Operand, Value};
 use crate::simd::four;
 use crate::texture::{LodMode, Lookup, Sampler, Texture};
 
-/// Where to sample: a [`Float2`] in a flat texture, a [`Float3`] in an array, volume or cube.
+/// Where to sample: a [`Float2`] in a flat texture, a [`Float3`] in an array, volume or cube,
+/// and a [`Float4`] in a cube array.
 pub trait Coordinates<L: Lanes>: Value<L> {
     /// Reads with these coordinates followed by two more numbers.
     #[doc(hidden)]
@@ -47,12 +48,13 @@ macro_rules! coordinates {
 }
 coordinates!(Float2, 2: x, y);
 coordinates!(Float3, 3: x, y, z);
+coordinates!(Float4, 4: x, y, z, w);
 
 /// Reading in shaders.
 impl Texture {
     #[inline(always)]
     fn lookup<'a>(&'a self, sampler: &'a Sampler, lod_mode: LodMode) -> Lookup<'a> {
-        Lookup { texture: self, sampler, lod_mode, compares: false }
+        Lookup { texture: self, sampler, lod_mode, compares: false, gathers: None }
     }
 
     /// HLSL's `Sample`: the filtered colour, from the mip levels that suit the pixel.
@@ -95,7 +97,7 @@ impl Texture {
         at.look_up_with_gradients(self.lookup(sampler, LodMode::Gradient), across, down)
     }
 
-    /// HLSL's `SampleCmp` on a depth texture: the filtered share of texels for which
+    /// HLSL's `SampleCmpLevelZero` on a depth texture: the filtered share of texels for which
     /// `reference FUNC texel` holds, where `FUNC` is the sampler's `comparison`.
     #[inline(always)]
     pub fn sample_compare<L: Lanes>(
@@ -104,9 +106,28 @@ impl Texture {
         at: impl Coordinates<L>,
         reference: impl Operand<Float<L>>,
     ) -> Float<L> {
-        // Depth textures have one level.
         let lookup = Lookup { compares: true, ..self.lookup(sampler, LodMode::Level) };
         at.look_up(lookup, Some([Float::splat(0.0), reference.lanes()])).x
+    }
+
+    /// HLSL's `Gather`: one channel, from 0 for red, of the top level's four texels that a linear filter would read.
+    /// They are the lower left, lower right, upper right and upper left. It does not take integer textures.
+    #[inline(always)]
+    pub fn gather<L: Lanes>(&self, sampler: &Sampler, at: impl Coordinates<L>, channel: u8) -> Float4<L> {
+        let lookup = Lookup { gathers: Some(channel), ..self.lookup(sampler, LodMode::Level) };
+        at.look_up(lookup, Some([Float::splat(0.0); 2]))
+    }
+
+    /// HLSL's `GatherCmp`: for each of those texels, 1 if [the comparison](Self::sample_compare) holds and otherwise 0.
+    #[inline(always)]
+    pub fn gather_compare<L: Lanes>(
+        &self,
+        sampler: &Sampler,
+        at: impl Coordinates<L>,
+        reference: impl Operand<Float<L>>,
+    ) -> Float4<L> {
+        let lookup = Lookup { compares: true, gathers: Some(0), ..self.lookup(sampler, LodMode::Level) };
+        at.look_up(lookup, Some([Float::splat(0.0), reference.lanes()]))
     }
 
     /// HLSL's `Load`: the texel at x, y and layer of a mip level or, in a multisampled texture, of
@@ -124,7 +145,7 @@ impl Texture {
         Float4::from(four!(|i| Float(color[i])))
     }
 
-    /// As [`Self::load`], for an `R32Uint` texture.
+    /// As [`Self::load`], for the first channel of an integer texture.
     #[inline(always)]
     pub fn load_int<L: Lanes>(
         &self,
@@ -133,7 +154,20 @@ impl Texture {
         layer: impl Operand<Int<L>>,
         level: impl Operand<Int<L>>,
     ) -> Int<L> {
+        self.load_ints(x, y, layer, level)[0]
+    }
+
+    /// As [`Self::load_int`], for all four channels.
+    #[inline(always)]
+    pub fn load_ints<L: Lanes>(
+        &self,
+        x: Int<L>,
+        y: Int<L>,
+        layer: impl Operand<Int<L>>,
+        level: impl Operand<Int<L>>,
+    ) -> [Int<L>; 4] {
         L::note(Access::Load(self, true));
-        Int(L::to_bits(L::load(self, [x.0, y.0, layer.lanes().0, level.lanes().0])[0]))
+        let channels = L::load(self, [x.0, y.0, layer.lanes().0, level.lanes().0]);
+        four!(|i| Int(L::to_bits(channels[i])))
     }
 }

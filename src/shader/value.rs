@@ -5,6 +5,9 @@ use super::{Bool, Float, Float2, Float3, Float3x3, Float4, Float4x4, Int, Lanes}
 /// The most floats and integers in a shader's varyings.
 pub const MAX_VARYINGS: usize = 64;
 
+/// The most floats in its [`ClipDistance`]s.
+pub(super) const MAX_CLIP_DISTANCES: usize = 8;
+
 /// How one word of the varyings is interpolated.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -13,6 +16,7 @@ pub struct Interpolation {
     pub no_perspective: bool,
     pub centroid: bool,
     pub is_integer: bool,
+    pub is_clip_distance: bool,
 }
 
 /// Takes a [`Value`] apart.
@@ -234,4 +238,6 @@ modes! {
     NoPerspective no_perspective;
     /// A varying that, with MSAA, is evaluated at a covered sample of a partly covered pixel.
     Centroid centroid;
+    /// A varying that cuts the primitive away where it is negative: `SV_ClipDistance`. A shader may have eight floats of them.
+    ClipDistance is_clip_distance;
 }

@@ -59,7 +59,7 @@ impl<S: Isa> Resources for Wide<S> {
     #[inline(always)]
     fn sample<const N: usize>(lookup: Lookup<'_>, arguments: [F32<S>; N]) -> [F32<S>; 4] {
         // Taken apart, so that it is only put in memory if the call below is made.
-        let Lookup { texture, sampler, lod_mode, compares } = lookup;
+        let Lookup { texture, sampler, lod_mode, compares, gathers } = lookup;
         if N == 2
             && let Some(color) = early::next()
         {
@@ -69,7 +69,7 @@ impl<S: Isa> Resources for Wide<S> {
         for (row, argument) in rows.iter_mut().zip(&arguments) {
             *row = argument.row();
         }
-        early::read_now(S::CPU, &Lookup { texture, sampler, lod_mode, compares }, &rows, &mut color);
+        early::read_now(S::CPU, &Lookup { texture, sampler, lod_mode, compares, gathers }, &rows, &mut color);
         four!(|i| color[i].float())
     }
 

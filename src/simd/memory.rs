@@ -88,6 +88,12 @@ impl<const ROWS: usize> GatherIndices<ROWS> {
         GatherAddresses { words, indices: &self.rows[row] }
     }
 
+    /// One of the rows.
+    #[inline(always)]
+    pub fn row<S: Isa>(&self, row: usize) -> I32<S> {
+        self.rows[row].int()
+    }
+
     /// Prefetches the word at one lane of one row.
     #[inline(always)]
     pub fn prefetch<T>(&self, row: usize, lane: usize, words: &[T]) {
@@ -102,24 +108,11 @@ impl<const ROWS: usize> GatherIndices<ROWS> {
 }
 
 impl GatherIndices<2> {
-    /// As [`gather_pairs`], with one of the rows.
-    #[inline(always)]
-    pub fn gather_pairs<S: Isa>(&self, row: usize, words: &[u32]) -> [I32<S>; 2] {
-        self.addresses::<2>(row, words).pairs()
-    }
-
     /// As [`gather_halves`], with each row.
     #[inline(always)]
     pub fn gather_halves<S: Isa>(&self, words: &[u32]) -> [[I32<S>; 2]; 2] {
         let (upper, lower) = (self.addresses::<2>(0, words), self.addresses::<2>(1, words));
         leaf!([upper.halves(), lower.halves()])
-    }
-
-    /// The four words from `words[index * 2]` on, for each index of the first row.
-    #[inline(always)]
-    pub fn gather_columns<S: Isa>(&self, words: &[u32]) -> [I32<S>; 4] {
-        assert!((words.len() / 2).checked_sub(2).is_some_and(|last| self.lasts[0] as usize <= last));
-        GatherAddresses::<4, _> { words, indices: Doubled(&self.rows[0]) }.slots()
     }
 }
 
@@ -138,15 +131,6 @@ impl Indices for &Row {
     #[inline(always)]
     fn at(&self, lane: usize) -> usize {
         self.0[lane] as usize
-    }
-}
-
-struct Doubled<'a>(&'a Row);
-
-impl Indices for Doubled<'_> {
-    #[inline(always)]
-    fn at(&self, lane: usize) -> usize {
-        self.0.at(lane) * 2
     }
 }
 
@@ -245,14 +229,14 @@ static HALVES_APART: [Slot; 4] = [[0x0504_0100, 0x0706_0302, 0x0d0c_0908, 0x0f0e
 /// Left to itself, the optimiser spends twice the shuffles on this, the heart of texture filtering.
 ///
 /// # Safety
-/// Each place must have two words from it on.
+/// Each address must have two words from it on.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
 #[inline]
 unsafe fn four_pairs<const HALVES: bool>(words: &[u32], addresses: [usize; 4]) -> std::arch::x86_64::__m256i {
     use std::arch::asm;
     let mut pairs;
-    // SAFETY: it reads eight bytes at each place, which the caller vouches for, and half of the table.
+    // SAFETY: it reads eight bytes at each address, which the caller vouches for, and half of the table.
     unsafe {
         asm!(
             "vmovq {0:x}, qword ptr [{words} + {2} * 4]",
@@ -318,6 +302,21 @@ fn join<S: Isa>(quads: [u32x4<S>; 4]) -> I32<S> {
 #[inline(always)]
 pub fn gather<S: Isa>(words: &[u32], indices: I32<S>) -> I32<S> {
     leaf!(GatherAddresses::<1, _>::new(words, indices).singles())
+}
+
+/// The word that starts at each lane's byte. An offset past the last whole word reads that.
+#[inline(always)]
+pub fn gather_unaligned<S: Isa>(bytes: &[u8], offsets: I32<S>) -> I32<S> {
+    let offsets = offsets.min_unsigned(last_start(bytes.len(), 4) as i32);
+    leaf!(join(four!(|quad| u32x4::simd_from(
+        token::<S>(),
+        four!(|lane| {
+            // SAFETY: each offset is at most `bytes.len() - 4`.
+            unsafe {
+                bytes.as_ptr().add(offsets.lane(quad * 4 + lane) as usize).cast::<u32>().read_unaligned()
+            }
+        })
+    ))))
 }
 
 /// `words[index]` and `words[index + 1]` for each lane.

@@ -18,8 +18,8 @@ pub use int::I32;
 pub use level::{Baseline, Cpu, Isa, SimdLevel, enter, tokens};
 pub use mask::Mask;
 pub use memory::{
-    GatherIndices, Row, Slot, gather, gather_halves, gather_pairs, gather_slots, join_quads, load_slots,
-    prefetch, scatter_slots, store_quads, transpose,
+    GatherIndices, Row, Slot, gather, gather_halves, gather_pairs, gather_slots, gather_unaligned,
+    join_quads, load_slots, prefetch, scatter_slots, store_quads, transpose,
 };
 pub use regions::{Region, Regions};
 

@@ -5,44 +5,59 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// A row-major image of four-byte pixels, cut into square tiles.
+/// A row-major image, cut into tiles. Its widths and stride are in bytes.
 pub struct Regions<'a> {
-    pixels: NonNull<[u8; 4]>,
+    pixels: NonNull<u8>,
     width: usize,
     height: usize,
     stride: usize,
-    side: usize,
+    tile_size: [usize; 2],
     lent: Vec<AtomicBool>,
-    borrow: PhantomData<&'a mut [[u8; 4]]>,
+    borrow: PhantomData<&'a mut [u8]>,
 }
 
 // SAFETY: the pixels are borrowed exclusively, and are reached only through a `Region`, of which
 // there is at most one for each tile at a time.
 unsafe impl Sync for Regions<'_> {}
-// SAFETY: it stands for a `&mut [[u8; 4]]`, which is `Send`.
+// SAFETY: it stands for a `&mut [u8]`, which is `Send`.
 unsafe impl Send for Regions<'_> {}
 
 impl<'a> Regions<'a> {
-    /// Cuts up an image whose rows start `stride` pixels apart.
-    pub fn new(pixels: &'a mut [[u8; 4]], [width, height]: [usize; 2], stride: usize, side: usize) -> Self {
+    /// Cuts up an image whose rows start `stride` bytes apart.
+    pub fn new(
+        pixels: &'a mut [u8],
+        [width, height]: [usize; 2],
+        stride: usize,
+        tile_size: [usize; 2],
+    ) -> Self {
         let end = height.checked_sub(1).and_then(|last| last.checked_mul(stride)?.checked_add(width));
         assert!(width <= stride && end.is_some_and(|end| end <= pixels.len()));
-        let lent =
-            (0..width.div_ceil(side) * height.div_ceil(side)).map(|_| AtomicBool::new(false)).collect();
-        Self { pixels: NonNull::from(pixels).cast(), width, height, stride, side, lent, borrow: PhantomData }
+        let lent = (0..width.div_ceil(tile_size[0]) * height.div_ceil(tile_size[1]))
+            .map(|_| AtomicBool::new(false))
+            .collect();
+        Self {
+            pixels: NonNull::from(pixels).cast(),
+            width,
+            height,
+            stride,
+            tile_size,
+            lent,
+            borrow: PhantomData,
+        }
     }
 
     /// Borrows a tile, counting across and then down. Panics if it is already lent.
     pub fn lend(&self, tile: usize) -> Region<'_> {
         assert!(!self.lent[tile].swap(true, Ordering::Acquire), "tile {tile} is lent twice");
-        let across = self.width.div_ceil(self.side);
-        let (left, top) = (tile % across * self.side, tile / across * self.side);
+        let [tile_width, tile_height] = self.tile_size;
+        let across = self.width.div_ceil(tile_width);
+        let (left, top) = (tile % across * tile_width, tile / across * tile_height);
         Region {
             image: self,
             tile,
             start: top * self.stride + left,
-            width: self.side.min(self.width - left),
-            height: self.side.min(self.height - top),
+            width: tile_width.min(self.width - left),
+            height: tile_height.min(self.height - top),
         }
     }
 }
@@ -68,20 +83,30 @@ impl Region<'_> {
     pub fn prefetch(&mut self, y: usize) {
         if y < self.height {
             let row = self.row(y);
-            (0..=row.len()).step_by(16).for_each(|x| super::prefetch(row, x));
+            (0..=row.len()).step_by(64).for_each(|x| super::prefetch(row, x));
         }
     }
 
     /// One row of the tile.
     #[inline(always)]
-    pub fn row(&mut self, y: usize) -> &mut [[u8; 4]] {
+    pub fn row(&mut self, y: usize) -> &mut [u8] {
         let [row] = self.rows(y);
         row
     }
 
+    /// A row and the next, if the tile has that.
+    #[inline(always)]
+    pub fn row_pair(&mut self, y: usize) -> (&mut [u8], Option<&mut [u8]>) {
+        if y + 1 == self.height {
+            return (self.row(y), None);
+        }
+        let [upper, lower] = self.rows(y);
+        (upper, Some(lower))
+    }
+
     /// `N` rows of the tile, from `first` on.
     #[inline(always)]
-    pub fn rows<const N: usize>(&mut self, first: usize) -> [&mut [[u8; 4]]; N] {
+    fn rows<const N: usize>(&mut self, first: usize) -> [&mut [u8]; N] {
         assert!(first < self.height && N <= self.height - first);
         // SAFETY: the rows lie within the image, whose extent `Regions::new` checked. Neither rows nor
         // tiles overlap, this tile is lent to `self` alone, and the slices borrow `self` mutably.

@@ -1,59 +1,30 @@
 //! Filling textures from the caller's memory, and reading them back.
 //!
-//! Texels are in rows from the top, layer after layer, with no padding. Numbers are little-endian.
+//! Texels, or compressed blocks, are in rows from the top, layer after layer, with no padding. Numbers are little-endian.
+
+use std::sync::Arc;
 
 use glam::Vec4;
 
-use super::format::DEPTH_STEPS;
-use super::{Format, Shape, Texture};
-use crate::error::{Error, Result, within};
-use crate::simd::{Baseline, Cpu, F32, I32, LANES, Row, dispatch, four};
+use super::compressed::decompress;
+use super::format::{Format, Numeric};
+use super::shape::Shape;
+use super::storage::Texture;
+use super::texels::{decode_texels, encode_texels};
+use crate::error::{Error, Result, Usage, within};
 
-/// The stored words of one texel in its byte form.
-fn import(format: Format, bytes: &[u8]) -> [u32; 4] {
-    let mut padded = [[0; 4]; 4];
-    padded.as_flattened_mut()[..bytes.len()].copy_from_slice(bytes);
-    let [first, second, ..] = padded.map(u32::from_le_bytes);
-    let depth = |value: f32| if value > 0.0 { value.min(1.0).to_bits() } else { 0 };
-    match format {
-        Format::R8 => [first | 0xff00_0000, 0, 0, 0],
-        Format::Depth24Stencil8 => [depth((first & 0xff_ffff) as f32 / DEPTH_STEPS), first >> 24, 0, 0],
-        Format::Depth32Float | Format::Depth32FloatStencil8 => {
-            [depth(f32::from_bits(first)), second & 0xff, 0, 0]
-        }
-        _ => padded.map(u32::from_le_bytes),
-    }
-}
-
-/// The reverse of [`import`].
-fn export(format: Format, mut words: [u32; 4], bytes: &mut [u8]) {
-    if format == Format::Depth24Stencil8 {
-        words[0] = (f32::from_bits(words[0]) * DEPTH_STEPS).round() as u32 | words[1] << 24;
-    }
-    bytes.copy_from_slice(&words.map(u32::to_le_bytes).as_flattened()[..bytes.len()]);
-}
-
-impl Format {
-    /// One texel's linear colour and its bytes, from its stored words.
-    pub(crate) fn unpack_one(self, words: [u32; 4]) -> (Vec4, Vec<u8>) {
-        let mut bytes = vec![0; self.texel_bytes()];
-        export(self, words, &mut bytes);
-        let color = Vec4::from(
-            self.decode(words.map(|word| I32::<Baseline>::splat(word as i32)))
-                .map(|channel| channel.row().float_at(0)),
-        );
-        (if self == Self::R32Uint { color.with_x(words[0] as f32) } else { color }, bytes)
-    }
-}
-
-/// Whether a texel's bytes are just its stored words.
-fn is_verbatim(format: Format) -> bool {
-    format.texel_bytes() == format.words() * 4 && !format.is_depth()
-}
-
-fn check_length(what: &'static str, found: usize, size: [u32; 3], each: usize) -> Result<()> {
-    let expected = size.iter().fold(each as u64, |product, &side| product.saturating_mul(side.into()));
+fn check_length(what: &'static str, found: usize, expected: u64) -> Result<()> {
     if found as u64 == expected { Ok(()) } else { Err(Error::Length { what, found, expected }) }
+}
+
+/// Brings float depths into 0..=1, which the tests rely on, and clears the bits beside a stencil.
+fn clamp_depths(format: Format, texels: &mut [u8]) {
+    for texel in texels.chunks_exact_mut(format.texel_bytes()) {
+        let (depth, rest) = texel.split_first_chunk_mut().expect("a float has four bytes");
+        let value = f32::from_le_bytes(*depth);
+        *depth = if value > 0.0 { value.min(1.0) } else { 0.0 }.to_le_bytes();
+        rest.iter_mut().skip(1).for_each(|byte| *byte = 0);
+    }
 }
 
 impl Texture {
@@ -64,36 +35,31 @@ impl Texture {
 
     /// As [`Self::from_bytes`] and then [`Self::generate_mips`], but without moving the top level.
     pub fn from_bytes_with_mips(format: Format, shape: impl Into<Shape>, bytes: &[u8]) -> Result<Self> {
-        Self::filled(format, shape.into(), bytes, Shape::full_chain)?.with_mips()
+        let levels = |shape: Shape| if shape.samples > 1 { 1 } else { shape.full_chain() };
+        Self::filled(format, shape.into(), bytes, levels)?.with_mips()
     }
 
     fn filled(format: Format, shape: Shape, bytes: &[u8], levels: fn(Shape) -> u32) -> Result<Self> {
         shape.check()?;
-        check_length("bytes", bytes.len(), shape.level_size(0), format.texel_bytes())?;
-        let mut texture = Self::allocate(format, shape, levels(shape))?;
+        check_length("bytes", bytes.len(), format.bytes_in(shape.level_size(0)))?;
+        let mut texture = Self::with_levels(format, shape, levels(shape))?;
         texture.write(0, [0; 3], shape.level_size(0), bytes)?;
         Ok(texture)
     }
 
-    /// A texture of the given linear colours, rounded to the format, with no mips.
+    /// A texture of the given linear colours, rounded to the format, with no mips. Integers are truncated.
     pub fn from_colors(format: Format, shape: impl Into<Shape>, colors: &[Vec4]) -> Result<Self> {
         let shape = shape.into();
         shape.check()?;
-        check_length("colours", colors.len(), shape.level_size(0), 1)?;
-        let size = format.texel_bytes();
-        let mut bytes = vec![0; colors.len() * size];
-        dispatch!(Cpu::best(), S => for (colors, bytes) in colors.chunks(LANES).zip(bytes.chunks_mut(LANES * size)) {
-            let mut channels = [Row::ZERO; 4];
-            for (lane, color) in colors.iter().enumerate() {
-                four!(|i| channels[i].0[lane] = if format == Format::R32Uint { color[i] as u32 } else { color[i].to_bits() });
-            }
-            let words = format.encode(four!(|i| channels[i].float::<S>()));
-            let words = four!(|i| words[i].row());
-            for (lane, texel) in bytes.chunks_mut(size).enumerate() {
-                export(format, four!(|i| words[i].0[lane]), texel);
-            }
-        });
-        Self::from_bytes(format, shape, &bytes)
+        check_length("colours", colors.len(), Format::R8.bytes_in(shape.level_size(0)))?;
+        if format.is_compressed() {
+            return Err(Error::Format { format, role: Usage::Encoding });
+        }
+        Self::from_bytes(
+            format,
+            shape,
+            &encode_texels(format, colors.len(), |at| format.to_shader(colors[at])),
+        )
     }
 
     /// A flat texture of `color(x, y)`, with no mips.
@@ -108,42 +74,79 @@ impl Texture {
         Self::from_colors(format, (width, height), &colors)
     }
 
-    /// Replaces a box of one mip level, in every sample. `origin` and `size` are x, y and layer.
-    /// The other levels keep their texels until [`Self::generate_mips`].
+    /// Replaces a box of one mip level, in every sample. `origin` and `size` are x, y and layer. In a compressed
+    /// format its sides lie between blocks, or on the level's own. The other levels keep their texels until
+    /// [`Self::generate_mips`].
     pub fn write(&mut self, level: u32, origin: [u32; 3], size: [u32; 3], bytes: &[u8]) -> Result<()> {
         within("the mip level", level, 0, self.level_count() - 1)?;
+        let (format, limits) = (self.format(), self.shape().level_size(level));
         let names = ["the box's right edge", "the box's bottom edge", "the box's last layer"];
-        for (axis, limit) in self.shape().level_size(level).into_iter().enumerate() {
-            within(names[axis], u64::from(origin[axis]) + u64::from(size[axis]), 0, limit)?;
+        for axis in 0..3 {
+            within(names[axis], u64::from(origin[axis]) + u64::from(size[axis]), 0, limits[axis])?;
         }
-        let format = self.format();
-        check_length("bytes", bytes.len(), size, format.texel_bytes())?;
+        let is_between_blocks = |edge: u32| edge.is_multiple_of(format.block_size());
+        let ends = [0, 1].map(|axis| origin[axis] + size[axis]);
+        if !(0..2).all(|axis| {
+            is_between_blocks(origin[axis]) && (is_between_blocks(ends[axis]) || ends[axis] == limits[axis])
+        }) {
+            return Err(Error::Format { format, role: Usage::PartOfBlock });
+        }
+        check_length("bytes", bytes.len(), format.bytes_in(size))?;
         if bytes.is_empty() {
             return Ok(());
         }
-        self.download()?;
-        let ([left, top, front], [width, height, _]) = (origin.map(|n| n as usize), size.map(|n| n as usize));
-        let measures = self.level(level);
-        for (index, plane) in self.planes_mut().enumerate() {
-            for (row, source) in bytes.chunks_exact(width * format.texel_bytes()).enumerate() {
-                let target = &mut plane[measures.row(top + row % height, front + row / height)..];
-                let texels = target[left..][..width].iter_mut();
-                if is_verbatim(format) && format.words() > 1 {
-                    let source =
-                        source.as_chunks().0.iter().skip(index % format.words()).step_by(format.words());
-                    texels.zip(source).for_each(|(word, bytes)| *word = u32::from_le_bytes(*bytes));
-                } else if is_verbatim(format) {
-                    texels
-                        .zip(source.as_chunks().0)
-                        .for_each(|(word, texel)| *word = u32::from_le_bytes(*texel));
-                } else {
-                    let source = source.chunks_exact(format.texel_bytes());
-                    texels
-                        .zip(source)
-                        .for_each(|(word, texel)| *word = import(format, texel)[index % format.words()]);
-                }
-                target[measures.width] = target[0];
+        let ([left, top, front], size) = (origin.map(|n| n as usize), size.map(|n| n as usize));
+        if format.is_compressed() {
+            self.write_texels(level, [left, top, front], size, &decompress(format, size, bytes))?;
+            return self.write_blocks(
+                level,
+                [left / 4, top / 4, front],
+                [size[0].div_ceil(4), size[1].div_ceil(4)],
+                bytes,
+            );
+        }
+        (0..self.shape().samples as usize)
+            .try_for_each(|sample| self.write_texels(level, [left, top, front + sample], size, bytes))
+    }
+
+    /// `front` counts layers or samples.
+    pub(crate) fn write_texels(
+        &mut self,
+        level: u32,
+        [left, top, front]: [usize; 3],
+        [width, height, depth]: [usize; 3],
+        bytes: &[u8],
+    ) -> Result<()> {
+        let (format, level) = (self.format().decompressed(), self.level(level));
+        let (size, start) = (format.texel_bytes(), level.row(top, front));
+        let texels = self.texels_mut(start..level.row(top + height, front + depth - 1))?;
+        for (index, source) in bytes.chunks_exact(width * size).enumerate() {
+            let first = level.row(top + index % height, front + index / height) - start;
+            let row = &mut texels[first * size..][..level.stride * size];
+            let target = &mut row[left * size..][..source.len()];
+            target.copy_from_slice(source);
+            if format.is_depth() && format.numeric() == Numeric::Float {
+                clamp_depths(format, target);
             }
+            level.update_gutters(row, size);
+        }
+        Ok(())
+    }
+
+    fn write_blocks(
+        &mut self,
+        level: u32,
+        [left, top, front]: [usize; 3],
+        [width, height]: [usize; 2],
+        bytes: &[u8],
+    ) -> Result<()> {
+        let [across, down, _] = self.shape().level_size(level).map(|side| side.div_ceil(4) as usize);
+        let size = self.format().texel_bytes();
+        let blocks = &mut Arc::make_mut(&mut self.storage).blocks[level as usize];
+        let blocks = blocks.make_mut(0..blocks.len())?;
+        for (index, source) in bytes.chunks_exact(width * size).enumerate() {
+            let row = (front + index / height) * down + top + index % height;
+            blocks[(row * across + left) * size..][..source.len()].copy_from_slice(source);
         }
         Ok(())
     }
@@ -160,52 +163,30 @@ impl Texture {
         within("the mip level", level, 0, self.level_count() - 1)?;
         within("the sample", sample, 0, self.shape().samples - 1)?;
         self.download()?;
-        Ok(self.export_level(level, sample as usize))
+        Ok(match self.storage.blocks.get(level as usize) {
+            Some(blocks) => blocks.to_vec(),
+            None => Vec::from_iter(self.rows(level, sample)).concat(),
+        })
     }
 
-    fn export_level(&self, level: u32, sample: usize) -> Vec<u8> {
-        let (format, level) = (self.format(), self.level(level));
-        let row_bytes = level.width * format.texel_bytes();
-        let mut bytes = vec![0; row_bytes * level.height * level.layers];
-        for (row, target) in bytes.chunks_exact_mut(row_bytes).enumerate() {
-            let words =
-                four!(|i| &self.plane(sample, i % format.words())[level.row(row, 0)..][..level.width]);
-            if is_verbatim(format) && format.words() > 1 {
-                for (index, words) in words[..format.words()].iter().enumerate() {
-                    let target = target.as_chunks_mut().0.iter_mut().skip(index).step_by(format.words());
-                    target.zip(*words).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
-                }
-            } else if is_verbatim(format) {
-                target
-                    .as_chunks_mut()
-                    .0
-                    .iter_mut()
-                    .zip(words[0])
-                    .for_each(|(texel, word)| *texel = word.to_le_bytes());
-            } else {
-                for (x, texel) in target.chunks_exact_mut(format.texel_bytes()).enumerate() {
-                    export(format, four!(|i| words[i][x]), texel);
-                }
-            }
-        }
-        bytes
+    /// The rows of one sample of one level, decompressed.
+    pub(crate) fn rows(&self, level: u32, sample: u32) -> impl Iterator<Item = &[u8]> {
+        let texels = self.texels();
+        let layers = self.shape().level_size(level)[2];
+        let level = self.level(level);
+        let size = texels.format.texel_bytes();
+        (0..level.height * layers as usize)
+            .map(move |y| &texels.bytes[level.row(y, sample as usize) * size..][..level.width * size])
     }
 
     /// The top level's texels as a shader would load them: linear, with depth in the red channel.
     pub fn to_colors(&self) -> Result<Vec<Vec4>> {
         self.download()?;
-        let (format, level) = (self.format(), self.level(0));
-        let mut colors = Vec::with_capacity(level.width * level.height * level.layers);
-        dispatch!(Cpu::best(), S => for row in 0..level.height * level.layers {
-            for x in (0..level.width).step_by(LANES) {
-                let channels: [F32<S>; 4] = self.fetch(format, 0, I32::lane_indices() + (level.row(row, 0) + x) as i32);
-                let channels = four!(|i| channels[i].row());
-                for lane in 0..LANES.min(level.width - x) {
-                    let color = Vec4::from(four!(|i| channels[i].float_at(lane)));
-                    colors.push(if format == Format::R32Uint { color.with_x(channels[0].0[lane] as f32) } else { color });
-                }
-            }
-        });
+        let format = self.format().decompressed();
+        let mut colors = Vec::with_capacity(Format::R8.bytes_in(self.shape().level_size(0)) as usize);
+        for row in self.rows(0, 0) {
+            decode_texels(format, row, |channels| colors.push(format.to_host(channels)));
+        }
         Ok(colors)
     }
 }

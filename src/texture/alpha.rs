@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::format::Format;
 use crate::simd::{Cpu, I32, LANES, Row, dispatch, four};
-use crate::texture::Format;
 
 /// Fewer bytes than this are not worth another thread's time.
 const BYTES_PER_TASK: usize = 1 << 20;

@@ -2,7 +2,9 @@
 
 use image::{DynamicImage, GrayImage, ImageBuffer, RgbImage, Rgba32FImage, RgbaImage};
 
-use super::{Format, Shape, Texture};
+use super::format::Format;
+use super::shape::Shape;
+use super::storage::Texture;
 use crate::error::{Error, Result, Usage};
 use crate::simd::{Cpu, dispatch};
 
@@ -39,26 +41,22 @@ impl Texture {
     /// Most photographs have no alpha, and adding it on the way in saves a whole copy.
     fn from_rgb(format: Format, picture: &RgbImage) -> Result<Self> {
         let shape = Shape::flat(picture.width(), picture.height());
-        shape.check()?;
-        let mut texture = Self::allocate(format, shape, shape.full_chain())?;
+        let mut texture = Self::with_levels(format, shape, shape.full_chain())?;
         let level = texture.level(0);
-        for plane in texture.planes_mut() {
-            for (row, source) in plane
-                .chunks_mut(level.stride)
-                .zip(picture.as_chunks::<3>().0.chunks(level.width))
-                .take(level.height)
-            {
-                dispatch!(Cpu::best(), _S => for (word, &[red, green, blue]) in row.iter_mut().zip(source) {
-                    *word = u32::from_le_bytes([red, green, blue, 255]);
-                });
-            }
+        let texels = texture.texels_mut(0..level.row(0, 1))?;
+        for (row, source) in
+            texels.chunks_mut(level.stride * 4).zip(picture.as_chunks::<3>().0.chunks(level.width))
+        {
+            dispatch!(Cpu::best(), _S => for (texel, &[red, green, blue]) in row.as_chunks_mut().0.iter_mut().zip(source) {
+                *texel = [red, green, blue, 255];
+            });
+            level.update_gutters(row, 4);
         }
-        texture.update_gutter(0, 0..level.height);
         Ok(texture)
     }
 
-    /// The top level as a picture, with its layers one under another. Byte formats keep their
-    /// bytes; the others become linear floats.
+    /// The top level as a picture, with its layers one under another. `R8`, `Rgba8` and `Rgba8Srgb` keep
+    /// their bytes; the others become linear floats.
     pub fn to_image(&self) -> Result<DynamicImage> {
         let (width, height) = (self.width(), self.height() * self.shape().layers);
         let image = match self.format() {

@@ -1,7 +1,7 @@
 //! Cube faces (Direct3D 11.3, 7.18.7 and 7.18.12).
 
-use super::AddressMode;
-use super::address::fold;
+use super::address::address;
+use super::sampler::AddressMode;
 use crate::simd::{F32, I32, Isa, Mask};
 
 /// The face that each lane's direction points at.
@@ -44,7 +44,10 @@ impl<S: Isa> Face<S> {
     #[inline(always)]
     pub fn project(self, direction: [F32<S>; 3]) -> [F32<S>; 2] {
         let [right, down, out] = self.to_face(direction);
-        [fold(right / out * 0.5 + 0.5, AddressMode::Clamp), fold(down / out * 0.5 + 0.5, AddressMode::Clamp)]
+        [
+            address(right / out * 0.5 + 0.5, AddressMode::Clamp),
+            address(down / out * 0.5 + 0.5, AddressMode::Clamp),
+        ]
     }
 
     /// How [`Self::project`] changes when the direction changes by `step`.

@@ -7,27 +7,10 @@ use crate::simd::{F32, Isa, four};
 pub(super) struct Footprint<S: Isa> {
     /// Before bias and clamps.
     pub lod: F32<S>,
-    /// Absent when every lane takes one tap.
-    pub line: Option<Line<S>>,
-}
-
-/// The long axis of a footprint, in texture coordinates, and the taps to spread along it.
-#[derive(Clone, Copy)]
-pub(super) struct Line<S: Isa> {
-    pub u: F32<S>,
-    pub v: F32<S>,
+    /// How many taps to spread along its long axis.
     pub taps: F32<S>,
-    /// One over that.
-    spacing: F32<S>,
-}
-
-impl<S: Isa> Line<S> {
-    /// Where a tap lies. A lane with one tap gets the bits that it would with no line.
-    #[inline(always)]
-    pub fn place(&self, [u, v]: [F32<S>; 2], tap: i32) -> [F32<S>; 2] {
-        let offset = self.spacing * (tap as f32 + 0.5) - 0.5;
-        [u + self.u * offset, v + self.v * offset]
-    }
+    /// That axis in texture coordinates, or zero where there is one tap.
+    pub axis: [F32<S>; 2],
 }
 
 /// `log2(sqrt(squared))`, within 1/2000 and exact at powers of two. NaN counts as huge.
@@ -46,25 +29,17 @@ pub(super) fn coarse_steps<S: Isa>(value: F32<S>) -> [F32<S>; 2] {
     [step.within_quads::<0x55>(), step.within_quads::<0xaa>()]
 }
 
-/// The squared length in texels of the longer of the [`coarse_steps`], with both found at once.
-#[inline(always)]
-pub(super) fn longer_step_squared<S: Isa>([u, v]: [F32<S>; 2], size: [f32; 2]) -> F32<S> {
-    let (du, dv) = ((u - u.within_quads::<0x00>()) * size[0], (v - v.within_quads::<0x00>()) * size[1]);
-    let squared = du * du + dv * dv;
-    squared.within_quads::<0x55>().max(squared.within_quads::<0xaa>())
-}
-
 impl<S: Isa> Footprint<S> {
-    /// One tap, from a level whose texels have this squared length.
+    /// One tap, at a given level of detail.
     #[inline(always)]
-    pub fn of_squared(squared: F32<S>) -> Self {
-        Self { lod: log2_of_root(squared), line: None }
+    pub fn at_lod(lod: F32<S>) -> Self {
+        Self { lod, taps: F32::splat(1.0), axis: [F32::splat(0.0); 2] }
     }
 
     /// One tap, from a level whose texels are as long as the longer step.
     #[inline(always)]
     pub fn isotropic(across: [F32<S>; 3], down: [F32<S>; 3], size: [f32; 3]) -> Self {
-        Self::of_squared(squared_texels(across, size).max(squared_texels(down, size)))
+        Self::at_lod(log2_of_root(squared_texels(across, size).max(squared_texels(down, size))))
     }
 
     /// Up to `most` taps, from a level whose texels are as long as the footprint is wide.
@@ -79,8 +54,7 @@ impl<S: Isa> Footprint<S> {
         let is_across = across_squared.gt(down_squared);
         let [u, v, ..] =
             four!(|i| F32::splat(0.0).replace(taps.gt(1.0), down[i % 2].replace(is_across, across[i % 2])));
-        let line = if taps.gt(1.0).any() { Some(Line { u, v, taps, spacing: taps.recip() }) } else { None };
-        Self { lod: log2_of_root(squared / (ratio * ratio)), line }
+        Self { lod: log2_of_root(squared / (ratio * ratio)), taps, axis: [u, v] }
     }
 }
 

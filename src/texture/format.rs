@@ -1,247 +1,269 @@
-//! Texel formats, and their conversion to and from floats, sixteen texels at a time.
+//! The table of texel formats.
 
-use glam::Vec4;
-
-use super::srgb;
-use crate::simd::{Cpu, F32, I32, Isa, dispatch, four};
-
-/// How a texel is stored. Channels that a format lacks read as 0, and alpha as 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Format {
-    /// One byte, standing for 0 to 1.
-    R8,
-    /// Four bytes, each standing for 0 to 1.
-    Rgba8,
-    /// As `Rgba8`, with sRGB-encoded colour. Filtering and blending work on linear values.
-    Rgba8Srgb,
-    /// One half-precision float.
-    R16Float,
-    /// Four half-precision floats.
-    Rgba16Float,
-    /// One `f32`.
-    R32Float,
-    /// Four `f32`s.
-    Rgba32Float,
-    /// One `u32`, which is neither filtered nor blended.
-    R32Uint,
-    /// An `f32` depth in 0..=1.
-    Depth32Float,
-    /// As bytes, a `u32` with the depth in its low 24 bits and the stencil above.
-    Depth24Stencil8,
-    /// As bytes, an `f32` depth and then a `u32` with the stencil in its low 8 bits.
-    Depth32FloatStencil8,
+/// How a channel's bits stand for a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Numeric {
+    Unorm,
+    /// As `Unorm`, with the sRGB curve on all but alpha.
+    Srgb,
+    Snorm,
+    Uint,
+    Sint,
+    /// With a sign if it has 16 bits or 32.
+    Float,
+    /// Mantissas, and then five bits of exponent for them all.
+    SharedExponent,
 }
 
-/// What stands for 1 in a 24-bit depth.
-pub(crate) const DEPTH_STEPS: f32 = 16_777_215.0;
+/// What a texel's channels are, from its lowest bits up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Channels {
+    Rgba,
+    Bgra,
+    Depth,
+    DepthStencil,
+    Stencil,
+    /// Compressed 4x4 blocks, which decode to this format.
+    Blocks(Format),
+}
 
-/// What the weights of an 8-bit filter add up to. With it, one multiplication turns the sum into
-/// the correctly rounded `byte / 255`, which no power of two allows.
-pub(crate) const WEIGHT_SUM: i32 = 3 << 13;
+#[derive(Clone, Copy)]
+struct Description {
+    bytes: u8,
+    numeric: Numeric,
+    bits: [u8; 4],
+    channels: Channels,
+}
+
+macro_rules! formats {
+    ($($name:ident $wgpu:ident $doc:literal $bytes:literal $numeric:ident $bits:tt $channels:expr;)*) => {
+        /// How a texel is stored, with its name in DXGI. Channels that a format lacks read as 0, and alpha as 1.
+        ///
+        /// Filtering and blending work on linear values, and never on integers. The `Bc` formats and `Rgb9E5`
+        /// cannot be drawn into.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Format {
+            $(#[doc = $doc] $name,)*
+        }
+
+        impl Format {
+            /// Every format.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            #[inline(always)]
+            fn description(self) -> Description {
+                use Channels::*;
+                const TABLE: &[Description] =
+                    &[$(Description { bytes: $bytes, numeric: Numeric::$numeric, bits: $bits, channels: $channels }),*];
+                TABLE[self as usize]
+            }
+
+            #[cfg(feature = "gpu")]
+            pub(crate) fn to_wgpu(self) -> wgpu::TextureFormat {
+                match self { $(Self::$name => wgpu::TextureFormat::$wgpu,)* }
+            }
+        }
+    };
+}
+
+// Its name, wgpu's and DXGI's; the bytes in a texel or block; the kind of number; each channel's bits; their meaning.
+formats! {
+    R8 R8Unorm "`R8_UNORM`." 1 Unorm [8, 0, 0, 0] Rgba;
+    R8Snorm R8Snorm "`R8_SNORM`." 1 Snorm [8, 0, 0, 0] Rgba;
+    R8Uint R8Uint "`R8_UINT`." 1 Uint [8, 0, 0, 0] Rgba;
+    R8Sint R8Sint "`R8_SINT`." 1 Sint [8, 0, 0, 0] Rgba;
+    Rg8 Rg8Unorm "`R8G8_UNORM`." 2 Unorm [8, 8, 0, 0] Rgba;
+    Rg8Snorm Rg8Snorm "`R8G8_SNORM`." 2 Snorm [8, 8, 0, 0] Rgba;
+    Rg8Uint Rg8Uint "`R8G8_UINT`." 2 Uint [8, 8, 0, 0] Rgba;
+    Rg8Sint Rg8Sint "`R8G8_SINT`." 2 Sint [8, 8, 0, 0] Rgba;
+    Rgba8 Rgba8Unorm "`R8G8B8A8_UNORM`." 4 Unorm [8, 8, 8, 8] Rgba;
+    Rgba8Srgb Rgba8UnormSrgb "`R8G8B8A8_UNORM_SRGB`." 4 Srgb [8, 8, 8, 8] Rgba;
+    Rgba8Snorm Rgba8Snorm "`R8G8B8A8_SNORM`." 4 Snorm [8, 8, 8, 8] Rgba;
+    Rgba8Uint Rgba8Uint "`R8G8B8A8_UINT`." 4 Uint [8, 8, 8, 8] Rgba;
+    Rgba8Sint Rgba8Sint "`R8G8B8A8_SINT`." 4 Sint [8, 8, 8, 8] Rgba;
+    R16Unorm R16Unorm "`R16_UNORM`." 2 Unorm [16, 0, 0, 0] Rgba;
+    R16Snorm R16Snorm "`R16_SNORM`." 2 Snorm [16, 0, 0, 0] Rgba;
+    R16Uint R16Uint "`R16_UINT`." 2 Uint [16, 0, 0, 0] Rgba;
+    R16Sint R16Sint "`R16_SINT`." 2 Sint [16, 0, 0, 0] Rgba;
+    R16Float R16Float "`R16_FLOAT`." 2 Float [16, 0, 0, 0] Rgba;
+    Rg16Unorm Rg16Unorm "`R16G16_UNORM`." 4 Unorm [16, 16, 0, 0] Rgba;
+    Rg16Snorm Rg16Snorm "`R16G16_SNORM`." 4 Snorm [16, 16, 0, 0] Rgba;
+    Rg16Uint Rg16Uint "`R16G16_UINT`." 4 Uint [16, 16, 0, 0] Rgba;
+    Rg16Sint Rg16Sint "`R16G16_SINT`." 4 Sint [16, 16, 0, 0] Rgba;
+    Rg16Float Rg16Float "`R16G16_FLOAT`." 4 Float [16, 16, 0, 0] Rgba;
+    Rgba16Unorm Rgba16Unorm "`R16G16B16A16_UNORM`." 8 Unorm [16, 16, 16, 16] Rgba;
+    Rgba16Snorm Rgba16Snorm "`R16G16B16A16_SNORM`." 8 Snorm [16, 16, 16, 16] Rgba;
+    Rgba16Uint Rgba16Uint "`R16G16B16A16_UINT`." 8 Uint [16, 16, 16, 16] Rgba;
+    Rgba16Sint Rgba16Sint "`R16G16B16A16_SINT`." 8 Sint [16, 16, 16, 16] Rgba;
+    Rgba16Float Rgba16Float "`R16G16B16A16_FLOAT`." 8 Float [16, 16, 16, 16] Rgba;
+    R32Uint R32Uint "`R32_UINT`." 4 Uint [32, 0, 0, 0] Rgba;
+    R32Sint R32Sint "`R32_SINT`." 4 Sint [32, 0, 0, 0] Rgba;
+    R32Float R32Float "`R32_FLOAT`." 4 Float [32, 0, 0, 0] Rgba;
+    Rg32Uint Rg32Uint "`R32G32_UINT`." 8 Uint [32, 32, 0, 0] Rgba;
+    Rg32Sint Rg32Sint "`R32G32_SINT`." 8 Sint [32, 32, 0, 0] Rgba;
+    Rg32Float Rg32Float "`R32G32_FLOAT`." 8 Float [32, 32, 0, 0] Rgba;
+    Rgba32Uint Rgba32Uint "`R32G32B32A32_UINT`." 16 Uint [32, 32, 32, 32] Rgba;
+    Rgba32Sint Rgba32Sint "`R32G32B32A32_SINT`." 16 Sint [32, 32, 32, 32] Rgba;
+    Rgba32Float Rgba32Float "`R32G32B32A32_FLOAT`." 16 Float [32, 32, 32, 32] Rgba;
+    Bgra8 Bgra8Unorm "`B8G8R8A8_UNORM`." 4 Unorm [8, 8, 8, 8] Bgra;
+    Bgra8Srgb Bgra8UnormSrgb "`B8G8R8A8_UNORM_SRGB`." 4 Srgb [8, 8, 8, 8] Bgra;
+    Rgb10A2 Rgb10a2Unorm "`R10G10B10A2_UNORM`." 4 Unorm [10, 10, 10, 2] Rgba;
+    Rgb10A2Uint Rgb10a2Uint "`R10G10B10A2_UINT`." 4 Uint [10, 10, 10, 2] Rgba;
+    Rg11B10Float Rg11b10Ufloat "`R11G11B10_FLOAT`." 4 Float [11, 11, 10, 0] Rgba;
+    Rgb9E5 Rgb9e5Ufloat "`R9G9B9E5_SHAREDEXP`." 4 SharedExponent [9, 9, 9, 0] Rgba;
+    Depth16 Depth16Unorm "`D16_UNORM`." 2 Unorm [16, 0, 0, 0] Depth;
+    Depth32Float Depth32Float "`D32_FLOAT`." 4 Float [32, 0, 0, 0] Depth;
+    Depth24Stencil8 Depth24PlusStencil8 "`D24_UNORM_S8_UINT`." 4 Unorm [24, 0, 0, 0] DepthStencil;
+    Depth32FloatStencil8 Depth32FloatStencil8 "`D32_FLOAT_S8X24_UINT`." 8 Float [32, 0, 0, 0] DepthStencil;
+    Stencil8 Stencil8 "A stencil buffer with no depth." 1 Uint [8, 0, 0, 0] Stencil;
+    Bc1 Bc1RgbaUnorm "`BC1_UNORM`." 8 Unorm [8, 8, 8, 8] Blocks(Format::Rgba8);
+    Bc1Srgb Bc1RgbaUnormSrgb "`BC1_UNORM_SRGB`." 8 Srgb [8, 8, 8, 8] Blocks(Format::Rgba8Srgb);
+    Bc2 Bc2RgbaUnorm "`BC2_UNORM`." 16 Unorm [8, 8, 8, 8] Blocks(Format::Rgba8);
+    Bc2Srgb Bc2RgbaUnormSrgb "`BC2_UNORM_SRGB`." 16 Srgb [8, 8, 8, 8] Blocks(Format::Rgba8Srgb);
+    Bc3 Bc3RgbaUnorm "`BC3_UNORM`." 16 Unorm [8, 8, 8, 8] Blocks(Format::Rgba8);
+    Bc3Srgb Bc3RgbaUnormSrgb "`BC3_UNORM_SRGB`." 16 Srgb [8, 8, 8, 8] Blocks(Format::Rgba8Srgb);
+    Bc4 Bc4RUnorm "`BC4_UNORM`." 8 Unorm [16, 0, 0, 0] Blocks(Format::R16Unorm);
+    Bc4Snorm Bc4RSnorm "`BC4_SNORM`." 8 Snorm [16, 0, 0, 0] Blocks(Format::R16Snorm);
+    Bc5 Bc5RgUnorm "`BC5_UNORM`." 16 Unorm [16, 16, 0, 0] Blocks(Format::Rg16Unorm);
+    Bc5Snorm Bc5RgSnorm "`BC5_SNORM`." 16 Snorm [16, 16, 0, 0] Blocks(Format::Rg16Snorm);
+    Bc6hUfloat Bc6hRgbUfloat "`BC6H_UF16`." 16 Float [16, 16, 16, 0] Blocks(Format::Rgba16Float);
+    Bc6hFloat Bc6hRgbFloat "`BC6H_SF16`." 16 Float [16, 16, 16, 0] Blocks(Format::Rgba16Float);
+    Bc7 Bc7RgbaUnorm "`BC7_UNORM`." 16 Unorm [8, 8, 8, 8] Blocks(Format::Rgba8);
+    Bc7Srgb Bc7RgbaUnormSrgb "`BC7_UNORM_SRGB`." 16 Srgb [8, 8, 8, 8] Blocks(Format::Rgba8Srgb);
+}
 
 impl Format {
-    /// The size of a texel in [`Texture::from_bytes`](super::Texture::from_bytes) and its kin.
+    /// The size of a texel, or of a compressed block, in [`Texture::from_bytes`](crate::Texture::from_bytes) and its kin.
+    #[inline(always)]
     pub fn texel_bytes(self) -> usize {
-        match self {
-            Self::R8 => 1,
-            Self::R16Float => 2,
-            Self::Depth24Stencil8 => 4,
-            _ => self.words() * 4,
+        self.description().bytes.into()
+    }
+
+    /// The texels along a block's side: 4 if it is compressed, and otherwise 1.
+    pub fn block_size(self) -> u32 {
+        if self.is_compressed() { 4 } else { 1 }
+    }
+
+    /// Whether it is one of the `Bc` formats.
+    #[inline(always)]
+    pub fn is_compressed(self) -> bool {
+        matches!(self.description().channels, Channels::Blocks(_))
+    }
+
+    /// Whether it holds a depth, from 0 to 1.
+    #[inline(always)]
+    pub fn is_depth(self) -> bool {
+        matches!(self.description().channels, Channels::Depth | Channels::DepthStencil)
+    }
+
+    /// Whether it holds a stencil value.
+    #[inline(always)]
+    pub fn has_stencil(self) -> bool {
+        matches!(self.description().channels, Channels::DepthStencil | Channels::Stencil)
+    }
+
+    /// Whether shaders read and write it as integers.
+    #[inline(always)]
+    pub fn is_integer(self) -> bool {
+        matches!(self.numeric(), Numeric::Uint | Numeric::Sint)
+    }
+
+    /// Whether its colours are sRGB-encoded.
+    #[inline(always)]
+    pub fn is_srgb(self) -> bool {
+        self.numeric() == Numeric::Srgb
+    }
+
+    /// The same format with the sRGB curve or without, if there are both.
+    #[must_use]
+    pub fn with_srgb(self, is_srgb: bool) -> Self {
+        // In the table, each sRGB format follows its twin.
+        match Self::ALL.get(self as usize + 1) {
+            Some(&next) if is_srgb && next.is_srgb() => next,
+            _ if !is_srgb && self.is_srgb() => Self::ALL[self as usize - 1],
+            _ => self,
         }
     }
 
-    /// Whether it can be a pass's depth buffer.
-    pub fn is_depth(self) -> bool {
-        self == Self::Depth32Float || self.has_stencil()
+    /// The bytes in a box of this width, height and layer count, with no padding.
+    pub(crate) fn bytes_in(self, [width, height, layers]: [u32; 3]) -> u64 {
+        let size = [width.div_ceil(self.block_size()), height.div_ceil(self.block_size()), layers];
+        size.into_iter().fold(self.texel_bytes() as u64, |product, side| product.saturating_mul(side.into()))
     }
 
-    /// Whether it holds a stencil value beside the depth.
-    pub fn has_stencil(self) -> bool {
-        matches!(self, Self::Depth24Stencil8 | Self::Depth32FloatStencil8)
+    pub(crate) fn is_depth_or_stencil(self) -> bool {
+        self.is_depth() || self.has_stencil()
     }
 
-    /// Whether it is held as four bytes. `R8` is, so that it shares their kernels.
+    pub(crate) fn is_color_target(self) -> bool {
+        !(self.is_depth_or_stencil() || self.is_compressed() || self == Self::Rgb9E5)
+    }
+
     #[inline(always)]
-    pub(crate) fn is_bytes(self) -> bool {
-        matches!(self, Self::R8 | Self::Rgba8 | Self::Rgba8Srgb)
+    pub(crate) fn numeric(self) -> Numeric {
+        self.description().numeric
     }
 
-    /// The channels that it stores.
+    /// Each channel's width, which is 0 if it lacks that.
+    #[inline(always)]
+    pub(crate) fn bits(self) -> [u32; 4] {
+        let [red, green, blue, alpha] = self.description().bits;
+        [red.into(), green.into(), blue.into(), alpha.into()]
+    }
+
+    /// The channels that a shader reads, which leaves out a stencil beside a depth.
     #[inline(always)]
     pub(crate) fn channels(self) -> usize {
-        if matches!(self, Self::Rgba8 | Self::Rgba8Srgb | Self::Rgba16Float | Self::Rgba32Float) {
-            4
-        } else {
-            1
-        }
+        4 - u32::from_le_bytes(self.description().bits).leading_zeros() as usize / 8
     }
 
-    /// Words held for a texel. Depth is always an `f32`, and stencil a word of its own.
+    /// The 32-bit words that a texel takes up.
     #[inline(always)]
     pub(crate) fn words(self) -> usize {
+        self.texel_bytes().div_ceil(4)
+    }
+
+    /// The byte of a texel that holds its stencil.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn stencil_byte(self) -> Option<usize> {
+        self.has_stencil().then(|| if self.is_depth() { self.bits()[0] as usize / 8 } else { 0 })
+    }
+
+    /// What stands for 1 in its depth, if that is in fixed point.
+    pub(crate) fn depth_steps(self) -> Option<f32> {
+        (self.is_depth() && self.numeric() == Numeric::Unorm).then(|| ((1u32 << self.bits()[0]) - 1) as f32)
+    }
+
+    /// The format that its texels are sampled in.
+    #[inline(always)]
+    pub(crate) fn decompressed(self) -> Self {
+        if let Channels::Blocks(format) = self.description().channels { format } else { self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_bgra(self) -> bool {
+        matches!(self.description().channels, Channels::Bgra)
+    }
+
+    /// The same with red first.
+    #[inline(always)]
+    pub(crate) fn in_rgba_order(self) -> Self {
         match self {
-            Self::Rgba32Float => 4,
-            Self::Rgba16Float | Self::Depth24Stencil8 | Self::Depth32FloatStencil8 => 2,
-            _ => 1,
+            Self::Bgra8 => Self::Rgba8,
+            Self::Bgra8Srgb => Self::Rgba8Srgb,
+            _ => self,
         }
     }
 
-    /// Those of them that a shader reads, which leaves out the stencil.
+    /// The least and greatest value that it holds, if it is normalized or a depth.
     #[inline(always)]
-    pub(super) fn value_words(self) -> usize {
-        if self.is_depth() { 1 } else { self.words() }
-    }
-
-    /// The value of stored words. `R32Uint` passes its bits through.
-    #[inline(always)]
-    pub(crate) fn decode<S: Isa>(self, words: [I32<S>; 4]) -> [F32<S>; 4] {
-        let (zero, one) = (F32::splat(0.0), F32::splat(1.0));
-        match self {
-            Self::R8 | Self::Rgba8 => decode_bytes::<S, false>(words[0]),
-            Self::Rgba8Srgb => decode_bytes::<S, true>(words[0]),
-            Self::R16Float => [from_half(words[0]), zero, zero, one],
-            Self::Rgba16Float => four!(|i| from_half(words[i / 2].shr_unsigned(i as u32 % 2 * 16))),
-            Self::Rgba32Float => four!(|i| words[i].as_float()),
-            _ => [words[0].as_float(), zero, zero, one],
+    pub(crate) fn range(self) -> Option<[f32; 2]> {
+        match self.numeric() {
+            Numeric::Snorm => Some([-1.0, 1.0]),
+            Numeric::Unorm | Numeric::Srgb => Some([0.0, 1.0]),
+            _ if self.is_depth() => Some([0.0, 1.0]),
+            _ => None,
         }
-    }
-
-    /// The words that store a value. Stencil comes out as 0.
-    #[inline(always)]
-    pub(crate) fn encode<S: Isa>(self, color: [F32<S>; 4]) -> [I32<S>; 4] {
-        let zero = I32::splat(0);
-        let first = match self {
-            Self::R8 => {
-                I32::of_bytes([color[0] * 255.0, zero.as_float(), zero.as_float(), F32::splat(255.0)])
-            }
-            Self::Rgba8 => I32::of_bytes(four!(|i| color[i] * 255.0)),
-            Self::Rgba8Srgb => I32::of_bytes(four!(|i| match i {
-                3 => color[i] * 255.0,
-                _ => srgb::encode(color[i].saturate()),
-            })),
-            Self::R16Float => to_half(color[0]),
-            Self::Rgba16Float => {
-                let halves = four!(|i| to_half(color[i]));
-                return [halves[0] | halves[1] << 16, halves[2] | halves[3] << 16, zero, zero];
-            }
-            Self::R32Float => color[0].canonical().bits(),
-            Self::Rgba32Float => return four!(|i| color[i].canonical().bits()),
-            Self::R32Uint => color[0].bits(),
-            Self::Depth24Stencil8 => quantize_depth(color[0].saturate()).bits(),
-            Self::Depth32Float | Self::Depth32FloatStencil8 => color[0].saturate().bits(),
-        };
-        [first, zero, zero, zero]
-    }
-
-    /// The words that store one value. For `R32Uint` that is the red channel, truncated.
-    pub(crate) fn encode_one(self, color: Vec4) -> [u32; 4] {
-        if self == Self::R32Uint {
-            return [color.x as u32, 0, 0, 0];
-        }
-        dispatch!(Cpu::best(), S => {
-            let words = self.encode(four!(|i| F32::<S>::splat(color[i])));
-            four!(|i| words[i].row().0[0])
-        })
-    }
-}
-
-/// Rounds a depth in 0..=1 to 24 bits.
-#[inline(always)]
-pub(crate) fn quantize_depth<S: Isa>(depth: F32<S>) -> F32<S> {
-    (depth * DEPTH_STEPS).round() / DEPTH_STEPS
-}
-
-/// The bytes of each 16-bit half, lower then upper, as values that can be weighted and summed.
-/// With `SRGB` they are decoded, but the upper ones are returned raw as well, for alpha.
-#[inline(always)]
-pub(super) fn widen<S: Isa, const SRGB: bool>(halves: I32<S>) -> [I32<S>; 3] {
-    let upper = halves.high_bytes();
-    if SRGB {
-        let raised = halves & I32::splat_halves(0xff00);
-        [srgb::decode_halves(halves.low_bytes_raised()), srgb::decode_halves(raised), upper]
-    } else {
-        [halves & I32::splat_halves(0xff), upper, upper]
-    }
-}
-
-/// Turns sums of [`widen`]ed channels, weighted by [`WEIGHT_SUM`] in all, into 0..=1.
-#[inline(always)]
-pub(crate) fn normalize<S: Isa, const SRGB: bool>(sums: [I32<S>; 4]) -> [F32<S>; 4] {
-    four!(|i| {
-        let white = if SRGB && i < 3 { srgb::WHITE } else { 255 };
-        sums[i].to_float() * (1.0 / (white * WEIGHT_SUM) as f32)
-    })
-}
-
-/// The reverse of [`I32::of_bytes`].
-#[inline(always)]
-pub(crate) fn unpack_bytes<S: Isa>(texels: I32<S>) -> [F32<S>; 4] {
-    four!(|i| (texels.shr_unsigned(i as u32 * 8) & 255).to_float())
-}
-
-/// The channels of one texel a lane, times a weight.
-#[inline(always)]
-pub(super) fn weigh<S: Isa, const SRGB: bool>(texels: I32<S>, weight: I32<S>) -> [I32<S>; 4] {
-    let ([red_blue, green, alpha], high) = (widen::<S, SRGB>(texels), weight << 16);
-    [red_blue.dot_halves(weight), green.dot_halves(weight), red_blue.dot_halves(high), alpha.dot_halves(high)]
-}
-
-#[inline(always)]
-pub(super) fn decode_bytes<S: Isa, const SRGB: bool>(texels: I32<S>) -> [F32<S>; 4] {
-    normalize::<S, SRGB>(weigh::<S, SRGB>(texels, I32::splat(WEIGHT_SUM)))
-}
-
-/// The half-precision float in the low 16 bits.
-#[inline(always)]
-fn from_half<S: Isa>(bits: I32<S>) -> F32<S> {
-    let magnitude = bits & 0x7fff;
-    let normal = (magnitude << 13) + ((127 - 15) << 23);
-    let subnormal = (magnitude.to_float() * (1.0 / 16_777_216.0)).bits();
-    let widened =
-        normal.replace(magnitude.lt(0x400), subnormal).replace(magnitude.gt(0x7bff), normal | 0x7f80_0000);
-    (widened | (bits & 0x8000) << 16).as_float()
-}
-
-/// Rounds to half precision, ties to even.
-#[inline(always)]
-fn to_half<S: Isa>(value: F32<S>) -> I32<S> {
-    let (size, bits) = (value.abs(), value.abs().bits());
-    let normal = ((bits - ((127 - 15) << 23) + 0xfff + (bits >> 13 & 1)) >> 13).min(0x7c00);
-    // Beside 0.5 a float's last bit is worth 2^-24, as a subnormal half's is.
-    let subnormal = (size + 0.5).bits() & 0x7ff;
-    let magnitude = normal.replace(size.lt(1.0 / 16_384.0), subnormal);
-    (magnitude | value.bits().shr_unsigned(16) & 0x8000).replace(!value.eq(value), 0x7e00)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn bytes_decode_exactly_and_round_trip() {
-        dispatch!(Cpu::best(), S => for byte in 0..=255u32 {
-            let words = [I32::<S>::splat((byte * 0x0101_0101) as i32); 4];
-            for channel in Format::Rgba8.decode(words) {
-                assert_eq!(channel.row().float_at(0), byte as f32 / 255.0);
-            }
-            for format in [Format::Rgba8, Format::Rgba8Srgb] {
-                assert_eq!(format.encode(format.decode(words))[0].row(), words[0].row());
-            }
-        });
-    }
-
-    #[test]
-    fn halves_round_trip_and_round_to_even() {
-        dispatch!(Cpu::best(), S => {
-            for bits in (0..0x1_0000).filter(|bits| bits & 0x7fff <= 0x7c00) {
-                assert_eq!(to_half(from_half(I32::<S>::splat(bits))).row().int_at(0), bits);
-            }
-            let cases = [(1.0, 0x3c00), (-2.0, 0xc000), (2049.0, 0x6800), (2051.0, 0x6802), (1e9, 0x7c00),
-                (6e-8, 1), (2e-8, 0), (f32::NAN, 0x7e00)];
-            for (value, bits) in cases {
-                assert_eq!(to_half(F32::<S>::splat(value)).row().int_at(0), bits, "{value}");
-            }
-        });
     }
 }

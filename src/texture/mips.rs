@@ -2,11 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::format::{WEIGHT_SUM, normalize};
-use super::packed::weigh_pairs;
-use super::{Format, Level, Texture};
+use super::format::Format;
+use super::layout::Level;
+use super::storage::Texture;
+use super::texels::{Texels, store_texels};
+use super::unorm8::{WEIGHT_SUM, normalize, weighted_pairs};
 use crate::error::{Error, Result, Usage};
-use crate::simd::{Cpu, F32, I32, Isa, LANES, dispatch, four, gather, gather_halves, gather_pairs};
+use crate::simd::{Cpu, F32, I32, Isa, LANES, dispatch, four, gather_halves};
 
 /// Fewer texels than this are not worth another thread's time.
 const TEXELS_PER_TASK: usize = 1 << 15;
@@ -15,31 +17,37 @@ impl Texture {
     /// Builds every level below the top one, each from the one above.
     pub fn generate_mips(&mut self) -> Result<()> {
         let format = self.format();
-        if format == Format::R32Uint || format.is_depth() {
+        if format.is_integer() || format.is_depth() || format.is_compressed() {
             return Err(Error::Format { format, role: Usage::MipGeneration });
         }
         if self.shape().samples > 1 {
             return Err(Error::Multisampled(Usage::MipGeneration));
         }
-        self.download()?;
         self.grow_chain()?;
-        let cpu = Cpu::best();
+        let (cpu, size) = (Cpu::best(), format.texel_bytes());
         for level in 1..self.level_count() {
             let (from, to) = (self.level(level - 1), self.level(level));
+            let both = self.texels_mut(from.offset..to.row(0, to.slices))?;
+            let (above, below) = both.split_at_mut((to.offset - from.offset) * size);
+            // The order of channels makes no difference to their means.
+            let source = Texels { bytes: above, format: format.in_rgba_order() };
+            let downsampler = Downsampler { source, from: Level { offset: 0, ..from }, to };
             let rows_per_task = TEXELS_PER_TASK.div_ceil(to.width);
-            let task_count = (to.height * to.layers).div_ceil(rows_per_task);
-            let mut tasks: Vec<Vec<&mut [u32]>> = (0..task_count).map(|_| Vec::new()).collect();
-            let mut sources = Vec::new();
-            for plane in self.planes_mut() {
-                let (above, below) = plane.split_at_mut(to.offset);
-                sources.push(&*above);
-                let bands = below[..to.stride * to.height * to.layers].chunks_mut(rows_per_task * to.stride);
-                tasks.iter_mut().zip(bands).for_each(|(task, band)| task.push(band));
-            }
-            let shrink = Shrink { format, from, to, sources };
-            tasks.into_par_iter().enumerate().for_each(|(task, mut bands)| {
-                dispatch!(cpu, S => shrink.rows::<S>(task * rows_per_task, &mut bands));
+            below.par_chunks_mut(rows_per_task * to.stride * size).enumerate().for_each(|(task, band)| {
+                dispatch!(cpu, S => downsampler.rows::<S>(task * rows_per_task, band));
             });
+        }
+        Ok(())
+    }
+
+    /// Makes room for a full mip chain, keeping the top level.
+    fn grow_chain(&mut self) -> Result<()> {
+        if self.level_count() < self.shape().full_chain() {
+            self.download()?;
+            let mut grown = Self::with_levels(self.format(), self.shape(), self.shape().full_chain())?;
+            let top = grown.texels_mut(0..grown.level(1).offset)?;
+            top.copy_from_slice(&self.texels().bytes[..top.len()]);
+            *self = grown;
         }
         Ok(())
     }
@@ -78,53 +86,46 @@ impl Axis {
     }
 }
 
-struct Shrink<'a> {
-    format: Format,
+struct Downsampler<'a> {
+    source: Texels<'a>,
     from: Level,
     to: Level,
-    sources: Vec<&'a [u32]>,
 }
 
-impl Shrink<'_> {
-    /// Fills a band of each plane. Rows are counted through the layers.
+impl Downsampler<'_> {
+    /// Fills a band of rows, which are counted through the layers.
     #[inline(always)]
-    fn rows<S: Isa>(&self, first_row: usize, bands: &mut [&mut [u32]]) {
-        let Self { from, to, .. } = *self;
+    fn rows<S: Isa>(&self, first_row: usize, band: &mut [u8]) {
+        let Self { from, to, source: Texels { format, .. } } = *self;
         let down = Axis { from: from.height, to: to.height };
-        let deep = Axis { from: from.layers, to: to.layers };
-        let is_halved = [from.width, from.height, from.layers] == [to.width * 2, to.height * 2, to.layers];
-        for row in 0..bands[0].len() / to.stride {
-            let (y, z) = ((first_row + row) % to.height, (first_row + row) / to.height);
-            for x in (0..to.width).step_by(LANES) {
+        let deep = Axis { from: from.slices, to: to.slices };
+        let is_halved = [from.width, from.height, from.slices] == [to.width * 2, to.height * 2, to.slices];
+        let size = format.texel_bytes();
+        for (index, row) in (first_row..).zip(band.chunks_exact_mut(to.stride * size)) {
+            let (y, z) = (index % to.height, index / to.height);
+            for (x, texels) in (0..).step_by(LANES).zip(row[..to.width * size].chunks_mut(LANES * size)) {
                 let start = from.row(y * 2, z);
-                let mean = match self.format {
+                let mean = match format {
                     Format::Rgba8Srgb if is_halved => self.squares::<S, true>(start, x),
                     Format::Rgba8 if is_halved => self.squares::<S, false>(start, x),
                     _ => self.boxes::<S>([down, deep], [x, y, z]),
                 };
-                for (band, word) in bands.iter_mut().zip(self.format.encode(mean)) {
-                    match &mut band[row * to.stride + x..][..LANES.min(to.width - x)] {
-                        whole if whole.len() == LANES => word.store(whole),
-                        rest => rest.copy_from_slice(&word.row().0[..rest.len()]),
-                    }
-                }
+                store_texels(size, format.encode(mean), texels);
             }
-            for band in bands.iter_mut() {
-                band[row * to.stride + to.width] = band[row * to.stride];
-            }
+            to.update_gutters(row, size);
         }
     }
 
     /// Sixteen means of 2x2 bytes, from the two source rows that begin at `start`.
     #[inline(always)]
     fn squares<S: Isa, const SRGB: bool>(&self, start: usize, x: usize) -> [F32<S>; 4] {
-        let (first, quarters) = (
-            ((I32::<S>::lane_indices() + x as i32) << 1) + start as i32,
-            I32::splat_halves(WEIGHT_SUM as u16 / 4),
+        let first = ((I32::<S>::lane_indices() + x as i32) << 1) + start as i32;
+        let quarters = I32::splat_halves(WEIGHT_SUM as u16 / 4);
+        let upper = weighted_pairs::<S, SRGB>(gather_halves(self.source.words(), first), quarters);
+        let lower = weighted_pairs::<S, SRGB>(
+            gather_halves(self.source.words(), first + self.from.stride as i32),
+            quarters,
         );
-        let upper = weigh_pairs::<S, SRGB>(gather_halves(self.sources[0], first), quarters);
-        let lower =
-            weigh_pairs::<S, SRGB>(gather_halves(self.sources[0], first + self.from.stride as i32), quarters);
         normalize::<S, SRGB>(four!(|i| upper[i] + lower[i]))
     }
 
@@ -149,16 +150,10 @@ impl Shrink<'_> {
         let axis = Axis { from: self.from.width, to: self.to.width };
         let x = I32::<S>::lane_indices() + x as i32;
         let first = (x << 1) + start as i32;
-        let mut taps = [[first; 4]; 3];
-        for (word, source) in self.sources.iter().enumerate() {
-            [taps[0][word], taps[1][word]] = gather_pairs(source, first);
-            if axis.taps() == 3 {
-                taps[2][word] = gather(source, first + 2);
-            }
-        }
         let mut sum = [F32::splat(0.0); 4];
-        for (tap, words) in taps[..axis.taps()].iter().enumerate() {
-            let (color, weight) = (self.format.decode(*words), axis.weight(x.to_float(), tap));
+        for tap in 0..axis.taps() {
+            let color = self.source.format.decode(self.source.gather(first + tap as i32));
+            let weight = axis.weight(x.to_float(), tap);
             sum = four!(|i| sum[i] + color[i] * weight);
         }
         sum

@@ -2,7 +2,8 @@
 
 use glam::Vec4;
 
-use super::{Compare, Texture};
+use super::compare::Compare;
+use super::storage::Texture;
 use crate::error::{Result, within};
 
 /// How neighbouring texels, or mip levels, are combined.
@@ -52,6 +53,8 @@ pub struct Sampler {
     pub min_lod: f32,
     /// The greatest level of detail.
     pub max_lod: f32,
+    /// Texels to add to u, v and w in each level that is read, from -8 to 7: the offset of HLSL's instructions.
+    pub texel_offset: [i8; 3],
 }
 
 impl Sampler {
@@ -67,6 +70,7 @@ impl Sampler {
         border_color: Vec4::ONE,
         min_lod: f32::MIN,
         max_lod: f32::MAX,
+        texel_offset: [0; 3],
     };
 
     /// Linear within the nearest level, clamped.
@@ -87,6 +91,12 @@ impl Sampler {
         Self { address: [mode; 3], ..self }
     }
 
+    /// The same sampler, reading this many texels further across and down.
+    #[must_use]
+    pub const fn with_offset(self, across: i8, down: i8) -> Self {
+        Self { texel_offset: [across, down, 0], ..self }
+    }
+
     /// The same sampler, reading only the top level.
     #[must_use]
     pub const fn without_mips(self) -> Self {
@@ -102,14 +112,12 @@ impl Sampler {
         leaves_top || self.min_filter != self.mag_filter || self.max_anisotropy > 1
     }
 
-    /// Whether a flat texture has a border.
-    pub(crate) fn has_border(&self) -> bool {
-        self.address[..2].contains(&AddressMode::Border)
-    }
-
     pub(crate) fn check(&self) -> Result<()> {
         within("the sampler's max_anisotropy", self.max_anisotropy, 1, 16)?;
         within("the sampler's mip_lod_bias", self.mip_lod_bias, -16.0, 16.0)?;
+        self.texel_offset
+            .iter()
+            .try_for_each(|&offset| within("the sampler's texel_offset", i32::from(offset), -8, 7))?;
         within("the sampler's min_lod", self.min_lod, f32::NEG_INFINITY, f32::INFINITY)?;
         within("the sampler's max_lod", self.max_lod, f32::NEG_INFINITY, f32::INFINITY)
     }

@@ -1,7 +1,5 @@
 //! The kind and size of a texture.
 
-use crate::error::{Error, Result, within};
-
 /// The greatest width or height of a texture or target, as in Direct3D 11.
 pub const MAX_SIZE: u32 = 16_384;
 /// The most layers in an array or slices in a volume, as in Direct3D 11.
@@ -19,6 +17,35 @@ pub enum Dimension {
     Volume,
     /// Six square faces in the order +X, -X, +Y, -Y, +Z, -Z, sampled by direction.
     Cube,
+    /// A stack of cubes, sampled at (x, y, z, cube).
+    CubeArray,
+}
+
+impl Dimension {
+    /// How many numbers it is sampled at.
+    #[inline(always)]
+    pub(crate) fn coordinates(self) -> usize {
+        match self {
+            Self::Flat => 2,
+            Self::CubeArray => 4,
+            _ => 3,
+        }
+    }
+
+    /// How many of those a sampler's address modes apply to.
+    #[inline(always)]
+    pub(crate) fn addressed_axes(self) -> usize {
+        match self {
+            Self::Flat | Self::Array => 2,
+            Self::Volume => 3,
+            Self::Cube | Self::CubeArray => 0,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_cube(self) -> bool {
+        self.addressed_axes() == 0
+    }
 }
 
 /// The kind and size of a texture. A `(width, height)` pair converts to a flat one.
@@ -63,6 +90,11 @@ impl Shape {
         Self { dimension: Dimension::Cube, ..Self::array(size, size, 6) }
     }
 
+    /// A stack of cubes, six layers each.
+    pub fn cube_array(size: u32, cubes: u32) -> Self {
+        Self { dimension: Dimension::CubeArray, ..Self::array(size, size, cubes.saturating_mul(6)) }
+    }
+
     /// Width, height and layers of a mip level.
     pub fn level_size(self, level: u32) -> [u32; 3] {
         let shrink = |size: u32| size.checked_shr(level).unwrap_or(0).max(1);
@@ -71,24 +103,9 @@ impl Shape {
     }
 
     /// The levels in a full mip chain.
-    pub(super) fn full_chain(self) -> u32 {
+    pub fn full_chain(self) -> u32 {
         let depth = if self.dimension == Dimension::Volume { self.layers } else { 1 };
-        self.width.max(self.height).max(depth).ilog2() + 1
-    }
-
-    pub(crate) fn check(self) -> Result<()> {
-        within("the width", self.width, 1, MAX_SIZE)?;
-        within("the height", self.height, 1, MAX_SIZE)?;
-        within("the layer count", self.layers, 1, MAX_LAYERS)?;
-        if !matches!(self.samples, 1 | 2 | 4 | 8) {
-            return Err(Error::SampleCount(self.samples));
-        }
-        let consistent = match self.dimension {
-            Dimension::Flat => self.layers == 1,
-            Dimension::Cube => self == Self::cube(self.width),
-            Dimension::Array | Dimension::Volume => self.samples == 1,
-        };
-        if consistent { Ok(()) } else { Err(Error::Shape(self)) }
+        self.width.max(self.height).max(depth).max(1).ilog2() + 1
     }
 }
 

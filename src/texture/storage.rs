@@ -1,125 +1,74 @@
-//! Where a texture's words lie in memory.
-//!
-//! There is a plane for each word of each sample. A plane holds the mip levels in turn, a level its
-//! layers, and a layer its rows. Each row is followed by a copy of its first texel, the seam, so
-//! that a bilinear pair can be loaded in one piece even where the texture wraps.
+//! A texture, and views of its levels, layers and bits.
 
-use std::any::Any;
 use std::fmt;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::ops::Range;
+use std::sync::Arc;
 
-use glam::Vec4;
+use super::compressed::decode_block;
+use super::format::Format;
+use super::layout::{Level, LevelOffsets};
+use super::shape::{Dimension, Shape};
+use super::texels::Texels;
+use crate::error::{Error, Result, Usage, within};
+use crate::residency::Mirrored;
+use crate::shared_bytes::SharedBytes;
+use crate::simd::Row;
 
-use super::columns::Columns;
-use super::{Format, Shape};
-use crate::error::{Error, Result};
-use crate::simd::{Row, four};
-
-/// An image that shaders sample and passes draw into. Clones share their texels until one changes.
+/// An image that shaders sample and passes draw into. Clones and views share their texels until one changes.
 #[derive(Clone)]
 pub struct Texture {
     format: Format,
     shape: Shape,
     level_count: u32,
-    plane_words: usize,
-    storage: Arc<Storage>,
+    pub(super) storage: Arc<Storage>,
 }
 
-struct Storage {
-    table: LevelTable,
-    /// Absent while only the remote copy is current.
-    words: OnceLock<Vec<u32>>,
-    remote: Mutex<Option<Arc<dyn Remote>>>,
-    columns: Columns,
+#[derive(Clone)]
+pub(super) struct Storage {
+    pub offsets: LevelOffsets,
+    /// In the format that is sampled.
+    pub texels: Mirrored<SharedBytes>,
+    /// For a compressed format, each level's blocks as they were given.
+    pub blocks: Vec<SharedBytes>,
 }
-
-impl Storage {
-    fn new(table: LevelTable, words: OnceLock<Vec<u32>>, remote: Option<Arc<dyn Remote>>) -> Self {
-        Self { table, words, remote: Mutex::new(remote), columns: Columns::default() }
-    }
-}
-
-/// A texture's copy on a GPU.
-pub(crate) trait Remote: Any + Send + Sync {
-    /// Fills a texture of the same format, shape and levels.
-    fn download(&self, into: &mut Texture) -> Result<()>;
-}
-
-impl Clone for Storage {
-    fn clone(&self) -> Self {
-        Self::new(self.table.clone(), self.words.clone(), None)
-    }
-}
-
-const AT_HOME: &str = "texels are brought home before they are used";
-
-/// Each mip level's measures, one level a lane.
-#[derive(Clone, Default)]
-pub(super) struct LevelTable {
-    pub width: Row,
-    pub height: Row,
-    pub layers: Row,
-    pub offset: Row,
-}
-
-/// One mip level's measures, in words.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Level {
-    pub width: usize,
-    pub height: usize,
-    pub layers: usize,
-    pub stride: usize,
-    pub offset: usize,
-}
-
-impl Level {
-    /// Where a row starts in its plane.
-    pub(crate) fn row(self, y: usize, layer: usize) -> usize {
-        self.offset + (layer * self.height + y) * self.stride
-    }
-}
-
-/// Lanes index a plane with an `i32`.
-const MAX_PLANE_WORDS: u64 = 1 << 30;
-
-/// A row, its seam, and padding that keeps a width such as 1024 from putting a whole column in one
-/// cache set. The macro serves both numbers and vectors.
-macro_rules! stride {
-    ($width:expr) => {
-        $width + 1 + ($width >> 4).min(15)
-    };
-}
-pub(super) use stride;
 
 impl Texture {
     /// A texture of zeros, with no mips.
     pub fn new(format: Format, shape: impl Into<Shape>) -> Result<Self> {
-        let mut texture = Self::allocate(format, shape.into(), 1)?;
-        let zero = format.encode_one(Vec4::ZERO);
-        if zero != [0; 4] {
-            texture.planes_mut().for_each(|plane| plane.fill(zero[0]));
-        }
-        Ok(texture)
+        Self::with_levels(format, shape, 1)
     }
 
-    pub(super) fn allocate(format: Format, shape: Shape, level_count: u32) -> Result<Self> {
+    /// A texture of zeros with this many mip levels, counting the top one.
+    pub fn with_levels(format: Format, shape: impl Into<Shape>, level_count: u32) -> Result<Self> {
+        let shape: Shape = shape.into();
         shape.check()?;
-        let mut table = LevelTable::default();
-        let mut plane_words = 0u64;
-        for level in 0..level_count {
-            let ([width, height, layers], at) = (shape.level_size(level), level as usize);
-            (table.width.0[at], table.height.0[at], table.layers.0[at]) = (width, height, layers);
-            table.offset.0[at] = plane_words as u32;
-            plane_words += u64::from(stride!(width)) * u64::from(height) * u64::from(layers);
+        within(
+            "the number of mip levels",
+            level_count,
+            1,
+            if shape.samples > 1 { 1 } else { shape.full_chain() },
+        )?;
+        let (offsets, count) = LevelOffsets::packed(shape, level_count);
+        let size = format.decompressed().texel_bytes() as u64;
+        // Lanes count bytes of narrow texels, and words of the others, in 32 bits.
+        if count * if size < 4 { size } else { size / 4 } > u32::MAX.into() {
+            return Err(Error::OutOfMemory { bytes: count * size });
         }
-        let total = plane_words * format.words() as u64 * u64::from(shape.samples);
-        let words: Vec<u32> = usize::try_from(total)
-            .ok()
-            .filter(|_| plane_words <= MAX_PLANE_WORDS)
-            .and_then(|total| bytemuck::try_zeroed_vec(total).ok())
-            .ok_or(Error::OutOfMemory { bytes: total * 4 })?;
-        let storage = Arc::new(Storage::new(table, words.into(), None));
-        Ok(Self { format, shape, level_count, plane_words: plane_words as usize, storage })
+        let blocks = (0..level_count).filter(|_| format.is_compressed());
+        let blocks = blocks
+            .map(|level| SharedBytes::zeroed(format.bytes_in(shape.level_size(level))))
+            .collect::<Result<_>>()?;
+        let mut texels = SharedBytes::zeroed(count * size)?;
+        if format.is_compressed() {
+            let (zero, all) = (&decode_block(format, &[0; 16])[..size as usize], 0..texels.len());
+            texels.make_mut(all)?.chunks_exact_mut(zero.len()).for_each(|texel| texel.copy_from_slice(zero));
+        }
+        Ok(Self {
+            format,
+            shape,
+            level_count,
+            storage: Arc::new(Storage { offsets, texels: Mirrored::on_host(texels), blocks }),
+        })
     }
 
     /// How its texels are stored.
@@ -152,90 +101,93 @@ impl Texture {
         self.level_count
     }
 
-    #[inline(always)]
-    pub(super) fn table(&self) -> &LevelTable {
-        &self.storage.table
+    /// Some of its mip levels as a texture. Nothing is copied, even when a pass reads this view and draws into
+    /// another level of the whole. Like a clone, a view keeps the texels that it was made with.
+    pub fn view_levels(&self, levels: Range<u32>) -> Result<Self> {
+        within("the end of the view's levels", levels.end, 1, self.level_count)?;
+        within("the view's first level", levels.start, 0, levels.end - 1)?;
+        let [width, height, layers] = self.shape.level_size(levels.start);
+        self.view(self.format, Shape { width, height, layers, ..self.shape }, levels, 0)
     }
 
-    #[inline(always)]
+    /// As [`Self::view_levels`], for some layers or faces. They may be addressed as anything but a volume.
+    pub fn view_layers(&self, layers: Range<u32>, dimension: Dimension) -> Result<Self> {
+        within("the end of the view's layers", layers.end, 1, self.shape.layers)?;
+        within("the view's first layer", layers.start, 0, layers.end - 1)?;
+        let shape = Shape { dimension, layers: layers.end - layers.start, ..self.shape };
+        if [self.shape.dimension, dimension].contains(&Dimension::Volume) {
+            return Err(Error::Shape(shape));
+        }
+        shape.check()?;
+        self.view(self.format, shape, 0..self.level_count, layers.start)
+    }
+
+    /// As [`Self::view_levels`], with its bits read as a colour format of the same size. A compressed format can
+    /// only gain or lose its sRGB curve.
+    pub fn view_as(&self, format: Format) -> Result<Self> {
+        let is_plain_color =
+            !(format.is_depth_or_stencil() || format.is_compressed() || self.format.is_compressed());
+        if self.format.with_srgb(format.is_srgb()) != format
+            && !(is_plain_color && format.texel_bytes() == self.format.texel_bytes())
+        {
+            return Err(Error::Format { format: self.format, role: Usage::View(format) });
+        }
+        self.view(format, self.shape, 0..self.level_count, 0)
+    }
+
+    fn view(&self, format: Format, shape: Shape, levels: Range<u32>, first_layer: u32) -> Result<Self> {
+        self.download()?;
+        let (first, size) = (first_layer as usize, format.decompressed().texel_bytes());
+        let (level_count, start) = (levels.end - levels.start, self.level(levels.start).row(0, first));
+        let mut offsets = LevelOffsets(Row::ZERO);
+        for (offset, level) in offsets.0.0.iter_mut().zip(levels.clone()) {
+            *offset = (self.level(level).row(0, first) - start) as u32;
+        }
+        let last = Level::new(shape, &offsets, level_count - 1);
+        let texels =
+            self.storage.texels.host().share(start * size..(start + last.row(0, last.slices)) * size);
+        let blocks = (0..level_count).zip(self.storage.blocks.iter().skip(levels.start as usize)).map(
+            |(level, blocks)| {
+                let [width, height, layers] = shape.level_size(level);
+                let layer = format.bytes_in([width, height, 1]) as usize;
+                blocks.share(first * layer..(first + layers as usize) * layer)
+            },
+        );
+        let storage = Storage { blocks: blocks.collect(), offsets, texels: Mirrored::on_host(texels) };
+        Ok(Self { format, shape, level_count, storage: Arc::new(storage) })
+    }
+
     pub(crate) fn level(&self, level: u32) -> Level {
-        let (table, at) = (self.table(), level as usize);
-        let [width, height, layers, offset] =
-            four!(|i| [&table.width, &table.height, &table.layers, &table.offset][i].0[at] as usize);
-        Level { width, height, layers, stride: stride!(width), offset }
+        Level::new(self.shape, &self.storage.offsets, level)
     }
 
-    /// One word of one sample of every texel.
-    #[inline(always)]
-    pub(crate) fn plane(&self, sample: usize, word: usize) -> &[u32] {
-        &self.storage.words.get().expect(AT_HOME)[(sample * self.format.words() + word) * self.plane_words..]
-            [..self.plane_words]
-    }
-
-    /// See [`Columns::of`].
-    pub(super) fn columns(&self, taps: usize) -> Option<&[u32]> {
-        self.storage.columns.of(self, taps)
-    }
-
-    /// Every plane: the words of sample 0, then those of sample 1, and so on.
-    pub(crate) fn planes_mut(&mut self) -> impl Iterator<Item = &mut [u32]> {
-        let storage = Arc::make_mut(&mut self.storage);
-        (storage.remote, storage.columns) = Default::default();
-        storage.words.get_mut().expect(AT_HOME).chunks_exact_mut(self.plane_words)
-    }
-
-    pub(crate) fn remote(&self) -> std::sync::MutexGuard<'_, Option<Arc<dyn Remote>>> {
-        self.storage.remote.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Reads the texels back if a GPU drew them last. Every use of the planes comes after this.
+    /// Makes its texels available to the processor.
     pub(crate) fn download(&self) -> Result<()> {
-        if self.storage.words.get().is_none() {
-            let remote = self.remote().clone().expect("a texture has one copy or both");
-            let mut copy = Self::allocate(self.format, self.shape, self.level_count)?;
-            remote.download(&mut copy)?;
-            self.storage.words.get_or_init(|| Arc::make_mut(&mut copy.storage).words.take().expect(AT_HOME));
-        }
-        Ok(())
+        self.storage.texels.download()
     }
 
-    /// Whether a clone has the same texels, and would see what is drawn into their remote copy.
-    #[cfg(feature = "gpu")]
-    pub(crate) fn is_shared(&self) -> bool {
-        Arc::strong_count(&self.storage) > 1
+    #[inline(always)]
+    pub(crate) fn texels(&self) -> Texels<'_> {
+        Texels { bytes: self.storage.texels.host(), format: self.format.decompressed() }
     }
 
-    #[cfg(feature = "gpu")]
-    pub(crate) fn shares_texels_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.storage, &other.storage)
-    }
-
-    /// Makes a remote copy the only one.
-    #[cfg(feature = "gpu")]
-    pub(crate) fn move_to(&mut self, remote: Arc<dyn Remote>) {
-        self.storage = Arc::new(Storage::new(self.table().clone(), OnceLock::new(), Some(remote)));
-    }
-
-    /// Restores the seams of some rows, counted through the layers, after a write.
-    pub(crate) fn update_gutter(&mut self, level: u32, rows: std::ops::Range<usize>) {
+    /// The rows of one layer of one level, for each sample in turn.
+    pub(crate) fn subresource_mut(&mut self, level: u32, layer: u32) -> Result<&mut [u8]> {
         let level = self.level(level);
-        for plane in self.planes_mut() {
-            for start in rows.clone().map(|row| level.row(row, 0)) {
-                plane[start + level.width] = plane[start];
-            }
-        }
+        self.texels_mut(level.row(0, layer as usize)..level.row(0, (layer + self.shape.samples) as usize))
     }
 
-    /// Makes room for a full mip chain, keeping the top level.
-    pub(super) fn grow_chain(&mut self) -> Result<()> {
-        if self.level_count < self.shape.full_chain() {
-            let mut grown = Self::allocate(self.format, self.shape, self.shape.full_chain())?;
-            for (to, from) in grown.planes_mut().zip(self.planes_mut()) {
-                to[..from.len()].copy_from_slice(from);
-            }
-            *self = grown;
-        }
-        Ok(())
+    /// Restores the gutters of those rows after a pass.
+    pub(crate) fn update_gutters(&mut self, level: u32, layer: u32) -> Result<()> {
+        let (measures, size) = (self.level(level), self.format.texel_bytes());
+        self.subresource_mut(level, layer).map(|rows| measures.update_gutters(rows, size))
+    }
+
+    /// The bytes of a range of texels.
+    pub(crate) fn texels_mut(&mut self, range: Range<usize>) -> Result<&mut [u8]> {
+        self.download()?;
+        let size = self.format.decompressed().texel_bytes();
+        Arc::make_mut(&mut self.storage).texels.host_mut().make_mut(range.start * size..range.end * size)
     }
 }
 

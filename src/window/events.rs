@@ -74,10 +74,11 @@ impl Events {
             (MouseButton::Right, Button::Right),
         ];
         let buttons = buttons.map(|(theirs, ours)| change(ours, window.get_mouse_down(theirs)));
-        let place =
-            window.get_unscaled_mouse_pos(MouseMode::Pass).map(|place| Event::MouseAt(Vec2::from(place)));
+        let position = window
+            .get_unscaled_mouse_pos(MouseMode::Pass)
+            .map(|position| Event::MouseAt(Vec2::from(position)));
         let wheel = window.get_scroll_wheel().map(|(_, notches)| Event::Wheel(notches / NOTCH));
-        self.keys.try_iter().chain(place).chain(wheel).for_each(|event| input.apply(event));
+        self.keys.try_iter().chain(position).chain(wheel).for_each(|event| input.apply(event));
         #[cfg(target_os = "linux")]
         let buttons = self.x11.as_mut().map(|x11| x11.deliver(input)).map_or(&buttons[..], |()| &[]);
         buttons.iter().for_each(|&event| input.apply(event));

@@ -115,3 +115,17 @@ fn the_manuals_recipe_for_gnu_parallel_gives_each_model_its_own_picture() {
     }
     assert_eq!(desk.list("out/models").len(), 2);
 }
+
+#[test]
+fn a_model_that_takes_too_long_is_named_and_the_batch_goes_on() {
+    let (desk, mut layers) =
+        (Desk::new(), String::from("mtllib glass.mtl\nusemtl glass\nv 0 0 0\nv 1 0 0\nv 0 1 0\n"));
+    layers += &"f 1 2 3\n".repeat(500_000);
+    desk.write("slow/glass.mtl", "newmtl glass\nd 0.5\n");
+    desk.write("slow/a.obj", layers);
+    desk.write("slow/b.obj", brick(1.0, 0.0));
+    let outcome = desk.run("render slow -o out/ --timeout 3");
+    outcome.assert(1, "a.obj");
+    outcome.assert(1, "time");
+    assert_eq!(desk.list("out"), ["b.png"]);
+}

@@ -58,3 +58,17 @@ fn faults_are_named_with_their_line() {
         assert_refused(Off, PLAIN.replace(from, to), words);
     }
 }
+
+#[test]
+fn a_program_can_tell_the_kinds_of_failure_apart() {
+    use rastrum::formats::{Limits, LoadErrorKind, Loader, Model};
+    let loader = Loader { limits: Limits { primitives: 1, ..Limits::default() }, ..Loader::default() };
+    let kind = |text: &str| loader.load_bytes(text.as_bytes(), None).err().map(|error| error.kind);
+    assert_eq!(kind("OFF\n3 2 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n3 0 2 1\n"), Some(LoadErrorKind::OverLimit));
+    assert_eq!(kind("OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 7\n"), Some(LoadErrorKind::Invalid));
+    assert_eq!(kind("Dear reader,"), Some(LoadErrorKind::NotAModel));
+    assert_eq!(
+        Model::load("missing.off").err().map(|error| error.kind),
+        Some(LoadErrorKind::Io(std::io::ErrorKind::NotFound))
+    );
+}

@@ -1,15 +1,24 @@
 //! The GPU path against the processor's, on whichever adapter wgpu finds. CI has Mesa's lavapipe.
 
+#[path = "../pipeline/clip_distances.rs"]
+mod clip_distances;
 #[path = "../golden/examples.rs"]
 mod examples;
+#[path = "../pipeline/support/lookup.rs"]
+#[allow(dead_code, reason = "the pipeline's tests use the rest")]
+mod lookup;
 mod pictures;
 mod resources;
 #[path = "../golden/scenes/mod.rs"]
 mod scenes;
 mod shaders;
 mod targets;
+mod textures;
 
-use rastrum::Device;
+use rastrum::prelude::*;
+
+const WHOLE_SCREEN: [Vec4; 3] =
+    [vec4(-1.0, -1.0, 0.5, 1.0), vec4(-1.0, 3.0, 0.5, 1.0), vec4(3.0, -1.0, 0.5, 1.0)];
 
 fn gpu() -> Device {
     Device::gpu().unwrap()

@@ -31,7 +31,9 @@ fn wedge(depth: f32, color: Vec4) -> Paint {
 #[test]
 fn every_colour_format_is_kept_with_and_without_samples() {
     use Format::*;
-    for format in [R8, Rgba8, Rgba8Srgb, R16Float, Rgba16Float, R32Float, Rgba32Float] {
+    for format in
+        [R8, Rg8, Rgba8, Rgba8Srgb, Bgra8Srgb, R16Float, Rg16Float, Rgba16Float, R32Float, Rgba32Float]
+    {
         for (kept, drawn) in [(1, 1), (4, 4), (1, 4)] {
             agree((format, kept, drawn), |device| {
                 let colors: Vec<_> = (0..SIZE * SIZE).map(|at| Vec4::splat((at % 5) as f32 / 4.0)).collect();
@@ -50,8 +52,7 @@ fn every_colour_format_is_kept_with_and_without_samples() {
 fn depth_and_stencil_go_there_and_back() {
     let face =
         StencilFace { pass_op: StencilOp::Incr, depth_fail_op: StencilOp::Invert, ..StencilFace::DEFAULT };
-    let depth_stencil =
-        DepthStencilState { stencil_enable: true, front_face: face, ..DepthStencilState::DEFAULT };
+    let depth_stencil = DepthStencilState { front_face: face, ..DepthStencilState::DEFAULT };
     for format in [Format::Depth32Float, Format::Depth24Stencil8, Format::Depth32FloatStencil8] {
         for (kept, drawn) in [(1, 1), (4, 4), (1, 4)] {
             agree((format, kept, drawn), |device| {
@@ -67,11 +68,37 @@ fn depth_and_stencil_go_there_and_back() {
                 let mut target = Texture::from_bytes(format, Shape::multisampled(SIZE, SIZE, kept), &bytes)?;
                 let mut pass =
                     device.pass(Attachments::new().depth(&mut target, Load::Keep).samples(drawn))?;
+                let depth_stencil =
+                    DepthStencilState { stencil_enable: format.has_stencil(), ..depth_stencil };
                 wedge(0.4, RED).draw(&mut pass, &State { depth_stencil, ..State::DEFAULT })?;
                 pass.run().map(|()| contents(&target))
             });
         }
     }
+}
+
+#[test]
+fn a_stencil_alone_and_a_read_only_depth_buffer() {
+    agree("a stencil", |device| {
+        let (mut target, mut state) = (
+            Texture::from_fn(Format::Stencil8, SIZE, SIZE, |x, _| Vec4::splat(x as f32 * 9.0))?,
+            State::DEFAULT,
+        );
+        (state.depth_stencil.stencil_enable, state.depth_stencil.front_face.pass_op) =
+            (true, StencilOp::Invert);
+        let mut pass = device.pass(Attachments::new().depth(&mut target, Load::Keep).samples(4))?;
+        wedge(0.4, RED).draw(&mut pass, &state)?;
+        pass.run().map(|()| contents(&target))
+    });
+    agree("read-only", |device| {
+        let depth = Texture::from_fn(Format::Depth16, SIZE, SIZE, |x, _| Vec4::splat(x as f32 / 17.0))?;
+        let mut target = Texture::new(Format::Rgba8, (SIZE, SIZE))?;
+        let mut pass = device.pass(
+            Attachments::new().color(&mut target, Load::Keep).depth(Target::read_only(&depth), Load::Keep),
+        )?;
+        wedge(0.4, RED).draw(&mut pass, &State::DEFAULT.with_depth(Compare::Less, false))?;
+        pass.run().map(|()| contents(&target))
+    });
 }
 
 #[test]

@@ -111,11 +111,11 @@ fn attachments() {
     assert_out_of_range(start(none().depth(&mut depth, Load::Clear(1.5))), "clear depth", 1.5);
     assert_out_of_range(start(none().color(Target::part(&mut color, 40, 0), Load::Keep)), "level", 40.0);
     assert_out_of_range(start(none().color(Target::part(&mut color, 0, 1), Load::Keep)), "layer", 1.0);
-    let mut five = [(); 5].map(|()| color.clone());
+    let mut nine = [(); 9].map(|()| color.clone());
     assert_out_of_range(
-        start(five.iter_mut().fold(none(), |all, one| all.color(one, Load::Keep))),
+        start(nine.iter_mut().fold(none(), |all, one| all.color(one, Load::Keep))),
         "targets",
-        5.0,
+        9.0,
     );
     let few_words = start(none().color(Target::zero_rgb(&mut [0; 5], 2, 3), Load::Keep));
     assert_eq!(few_words, Err(Error::Length { what: "words", found: 5, expected: 6 }));
@@ -259,4 +259,10 @@ fn shaders_that_do_not_suit_their_textures() {
     let with = |sampler| read(texture(Format::Rgba8, (1, 1)), sampler, Instruction::Implicit);
     assert_out_of_range(with(Sampler { max_anisotropy: 17, ..Sampler::POINT }), "max_anisotropy", 17.0);
     assert_out_of_range(with(Sampler { mip_lod_bias: -20.0, ..Sampler::POINT }), "mip_lod_bias", -20.0);
+}
+
+#[test]
+fn a_stencil_test_needs_a_stencil_buffer() {
+    let result = record(Format::Rgba8, |call| call.state.depth_stencil.stencil_enable = true);
+    assert_eq!(result, Err(rastrum::StateError::NoStencilBuffer.into()));
 }

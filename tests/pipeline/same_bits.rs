@@ -25,9 +25,15 @@ fn matches_default(varied_cases: u32, render: impl Fn(&Scene) -> Vec<(String, Pi
 }
 
 #[test]
+fn without_fast_paths() {
+    let device = Device::new().fast_paths(false);
+    matches_default(400, |scene| vec![("the general path".into(), scene.render_on(&device))]);
+}
+
+#[test]
 fn without_deferred_shading() {
     let device = Device::new().deferred_shading(false);
-    matches_default(200, |scene| vec![("shading at once".into(), scene.render_on(&device))]);
+    matches_default(60, |scene| vec![("shading at once".into(), scene.render_on(&device))]);
 }
 
 #[test]

@@ -27,20 +27,22 @@ fn run(attachments: Attachments<'_>, call: &Call) {
     pass.run().unwrap();
 }
 
-struct FourOutputs;
+struct EightOutputs;
 struct DepthOnly([Vec4; 3]);
 
 shader!(
-    impl Shader for FourOutputs {
+    impl Shader for EightOutputs {
         type Varyings<L: Lanes> = ();
 
         fn vertex<L: Lanes>(&self, vertex: &Vertex<L>) -> (Float4<L>, ()) {
             (vertex.read(WHOLE_SCREEN), ())
         }
 
-        fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, (): ()) -> (Float4<L>, Int<L>, Float<L>, Float4<L>) {
+        fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, (): ()) -> impl Output<L> {
             let at = pixel.position();
-            (Float4::splat(0.2), at.x.to_int() | 0xff80_0000_u32, -at.y, at.xyz().extend(2.0))
+            let (low, high) = (Int::splat(-300), Int::splat(300));
+            let [red, blue] = [Float4::splat(Vec4::X), Float4::splat(Vec4::Z)];
+            (Float4::splat(0.2), at.x.to_int() | 0xff80_0000_u32, -at.y, at.xyz().extend(2.0), [low, high], [high; 4], red, blue)
         }
     }
 
@@ -56,23 +58,24 @@ shader!(
 );
 
 #[test]
-fn four_targets_keep_their_own_formats_and_blends() {
+fn eight_targets_keep_their_own_formats_and_blends() {
     let sum = BlendEquation::add(BlendFactor::One, BlendFactor::One);
     let mut blended = State::DEFAULT.with_blend(Blend { color: sum, alpha: sum });
     blended.blend.targets[0].write_mask = WriteMask([true, false, true, true]);
-    blended.blend.targets[3].blend = None;
+    blended.blend.targets[3..].fill(TargetBlend::DEFAULT);
     for ((state, bytes, added), samples) in [(State::DEFAULT, [51; 4], 0.0), (blended, [255; 4], 7.0)]
         .into_iter()
         .flat_map(|case| [(case, 1), (case, 4)])
     {
-        let formats = [Format::Rgba8, Format::R32Uint, Format::R16Float, Format::Rgba32Float];
+        use Format::*;
+        let formats = [Rgba8, R32Uint, R16Float, Rgba32Float, Rg8Sint, Rgba16Uint, Bgra8, Rgb10A2];
         let mut targets = formats.map(|format| Texture::new(format, SIZE).unwrap());
         let clear = Load::Clear(vec4(7.0, 7.0, 7.0, 7.0));
         let attachments = targets.iter_mut().fold(Attachments::new(), |all, target| all.color(target, clear));
         run_triangle(
             &Device::new(),
             attachments.samples(samples).with_depth(),
-            FourOutputs,
+            EightOutputs,
             &State { scissor: Some(PATCH), ..state },
         );
 
@@ -82,6 +85,9 @@ fn four_targets_keep_their_own_formats_and_blends() {
             targets[2].to_colors().unwrap(),
             targets[3].to_colors().unwrap(),
         );
+        let inside = (0..floats.len()).find(|&at| is_in_patch(at)).unwrap();
+        let rest: Vec<_> = targets[4..].iter().map(|target| target.to_colors().unwrap()[inside]).collect();
+        assert_eq!(rest, [vec4(-128.0, 127.0, 0.0, 1.0), Vec4::splat(300.0), Vec4::X, Vec4::Z]);
         for at in 0..floats.len() {
             let (x, y) = (at as u32 % SIZE.0, (at as u32 / SIZE.0) as f32 + 0.5);
             let found = (

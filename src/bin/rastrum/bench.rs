@@ -79,8 +79,9 @@ pub fn run(arguments: &BenchArgs) -> Result<ExitCode> {
         serde_json::json!({ "frame_ms": times }).to_string()
     } else {
         times.sort_by(f64::total_cmp);
-        let (median, threads, device) =
-            (times[times.len() / 2], rayon::current_num_threads(), &studio.renderer.device);
+        let median = times[times.len() / 2];
+        let threads = rayon::current_num_threads();
+        let device = &studio.renderer.device;
         format!(
             "median {median:.2} ms, from {:.2} to {:.2}, over {} frames ({}, {threads} threads)",
             times[0],

@@ -56,7 +56,9 @@ impl Inputs {
 
     /// Hidden files, such as macOS's `._model.obj`, and links to folders are passed over without a word.
     fn search(&mut self, top: &Path, allowed: &[PathBuf]) {
-        let (mut folders, mut found, failures) = (vec![top.to_owned()], Vec::new(), self.failures.len());
+        let mut folders = vec![top.to_owned()];
+        let mut found = Vec::new();
+        let failures = self.failures.len();
         while let Some(folder) = folders.pop() {
             let mut list = || {
                 for entry in folder.read_dir()? {

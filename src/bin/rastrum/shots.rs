@@ -105,8 +105,8 @@ impl Sequence {
 
     fn animate(&self, options: &StudioArgs, model: &mut Model, frame: u32) {
         if let Some((animation, fps)) = &self.animation {
-            let (time, duration) =
-                (options.camera.time.unwrap_or(0.0) + frame as f32 / fps, animation.duration());
+            let time = options.camera.time.unwrap_or(0.0) + frame as f32 / fps;
+            let duration = animation.duration();
             animation.apply(&mut model.scene, if duration > 0.0 { time % duration } else { 0.0 });
         }
     }

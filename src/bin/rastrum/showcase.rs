@@ -48,13 +48,13 @@ pub fn model() -> Result<Model> {
         let (turn, is_metal) = (index as f32 / 12.0 * TAU, index % 2 == 0);
         let hue = vec3(0.0, 1.0, 2.0).map(|channel| 0.5 + 0.48 * libm::cosf(turn - channel * TAU / 3.0));
         let color = if is_metal { hue * 0.55 + 0.42 } else { hue * hue };
-        let place = Transform::at(vec3(libm::cosf(turn) * 3.0, 0.45, libm::sinf(turn) * 3.0)).scaled(0.9);
+        let transform = Transform::at(vec3(libm::cosf(turn) * 3.0, 0.45, libm::sinf(turn) * 3.0)).scaled(0.9);
         scene.add(
             Object::mesh(
                 ball.clone(),
                 Material::pbr(color, is_metal.into(), 0.12 + 0.1 * (index % 4) as f32),
             )
-            .placed(place),
+            .placed(transform),
         );
     }
 

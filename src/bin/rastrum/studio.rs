@@ -34,8 +34,8 @@ pub struct Studio {
 
 impl Studio {
     pub fn new(options: &StudioArgs) -> Result<Self> {
-        let (renderer, [width, height]) =
-            (Renderer::default().on(options.machine.start()?), options.look.size);
+        let renderer = Renderer::default().on(options.machine.start()?);
+        let [width, height] = options.look.size;
         Ok(Self {
             options: options.clone(),
             renderer,

@@ -96,7 +96,9 @@ fn parse(context: &Context<'_>, bytes: &[u8]) -> Result<ufbx::SceneRoot> {
 pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Model> {
     let file = parse(context, bytes)?;
     let materials: Vec<Arc<Material>> = material::load(context, &file)?.into_iter().map(Arc::new).collect();
-    let (mut scene, mut objects, mut aspect_ratios) = (Scene::new(), Vec::<ObjectId>::new(), HashMap::new());
+    let mut scene = Scene::new();
+    let mut objects = Vec::<ObjectId>::new();
+    let mut aspect_ratios = HashMap::new();
     // Parents come before their children.
     for node in &file.nodes {
         let ufbx::Transform { translation, rotation: ufbx::Quat { x, y, z, w }, scale } =

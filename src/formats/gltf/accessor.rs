@@ -165,19 +165,19 @@ impl File<'_> {
         }
 
         let Some(sparse) = &accessor.sparse else { return Ok(numbers) };
-        let (mut places, mut values) = (Vec::new(), Vec::new());
+        let (mut replaced, mut values) = (Vec::new(), Vec::new());
         let (indices, given) = (&sparse.indices, &sparse.values);
         let indices =
             self.items(indices.buffer_view, indices.byte_offset, indices.component_type, 1, sparse.count)?;
         let given = self.items(given.buffer_view, given.byte_offset, component, width, sparse.count)?;
         self.context.spend(sparse.count, 4 + width * size_of::<T>())?;
-        indices.append(0..sparse.count, &mut places, |stored| stored as u32);
+        indices.append(0..sparse.count, &mut replaced, |stored| stored as u32);
         given.append(0..sparse.count, &mut values, &convert);
-        for (place, value) in places.into_iter().zip(values.chunks_exact(width)) {
-            if place as usize >= accessor.count {
-                fail!("a sparse index is {place}, but it has {} items", accessor.count);
+        for (index, value) in replaced.into_iter().zip(values.chunks_exact(width)) {
+            if index as usize >= accessor.count {
+                fail!("a sparse index is {index}, but it has {} items", accessor.count);
             }
-            if let Some(at) = picks.map_or(Some(place as usize), |picks| picks.binary_search(&place).ok()) {
+            if let Some(at) = picks.map_or(Some(index as usize), |picks| picks.binary_search(&index).ok()) {
                 numbers[at * width..][..width].copy_from_slice(value);
             }
         }

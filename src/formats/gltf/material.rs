@@ -26,8 +26,8 @@ impl Slot {
 
     fn transform(&self) -> Option<Affine2> {
         let given = self.extensions.transform.as_ref()?;
-        let ((sine, cosine), scale) =
-            (libm::sincosf(given.rotation), given.scale.map_or(Vec2::ONE, Vec2::from));
+        let (sine, cosine) = libm::sincosf(given.rotation);
+        let scale = given.scale.map_or(Vec2::ONE, Vec2::from);
         Some(Affine2::from_cols(
             vec2(cosine, -sine) * scale.x,
             vec2(sine, cosine) * scale.y,
@@ -80,10 +80,10 @@ impl File<'_> {
 
         let mut materials = HashMap::new();
         for index in listed {
-            let place = || format!("materials[{index}]");
-            let mut material = self.material(&self.document.materials[index], &textures).at(place)?;
+            let location = || format!("materials[{index}]");
+            let mut material = self.material(&self.document.materials[index], &textures).at(location)?;
             if material.name.is_empty() {
-                material.name = place();
+                material.name = location();
             }
             materials.insert(index, Arc::new(material));
         }
@@ -112,8 +112,9 @@ impl File<'_> {
     }
 
     fn picture(&self, index: usize) -> Result<Option<Picture<'_>>> {
-        let (context, image, name) =
-            (self.context, item(&self.document.images, "images", index)?, format!("images[{index}]"));
+        let context = self.context;
+        let image = item(&self.document.images, "images", index)?;
+        let name = format!("images[{index}]");
         let bytes = match (image.buffer_view, image.uri.as_deref()) {
             (Some(view), _) => self.view(view).map(Cow::Borrowed),
             (None, Some(uri)) if is_data(uri) => uri_data(uri).map(Cow::Owned),
@@ -153,8 +154,9 @@ impl File<'_> {
     ) -> Result<Material> {
         let [color_map, finish_map, normal_map, occlusion_map, emissive_map, transmission_map] =
             given.slots().map(|slot| self.map(slot, textures));
-        let (metallic, extensions, glossy) =
-            (&given.pbr_metallic_roughness, &given.extensions, given.extensions.glossy.as_ref());
+        let metallic = &given.pbr_metallic_roughness;
+        let extensions = &given.extensions;
+        let glossy = given.extensions.glossy.as_ref();
         let (is_cut, is_blended) = match given.alpha_mode.as_deref().unwrap_or("OPAQUE") {
             "OPAQUE" => (false, false),
             "MASK" => (true, false),

@@ -229,8 +229,8 @@ impl<'a> Reader<'a, '_> {
                         fail!("its Draco data has no attribute {id}")
                     };
                     self.file.context.spend(self.vertex_count, width * 4)?;
-                    let (numbers, meaning) =
-                        (attribute.read_f32s(self.vertex_count, width), accessor.meaning());
+                    let numbers = attribute.read_f32s(self.vertex_count, width);
+                    let meaning = accessor.meaning();
                     let is_float = attribute.data_type() == draco_core::DataType::Float32;
                     if is_float {
                         numbers

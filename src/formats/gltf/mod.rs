@@ -75,11 +75,13 @@ pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Model> {
         .collect();
 
     // Primitives that differ only in their material share a mesh.
-    let (mut distinct, mut firsts, mut places) = (Vec::<&(_, _, _)>::new(), HashMap::new(), Vec::new());
+    let mut distinct = Vec::<&(_, _, _)>::new();
+    let mut firsts = HashMap::new();
+    let mut shape_indices = Vec::new();
     for listed @ (.., primitive) in &primitives {
-        let place = *firsts.entry(file.shape_key(primitive)).or_insert(distinct.len());
-        distinct.extend((place == distinct.len()).then_some(listed));
-        places.push(place);
+        let shape_index = *firsts.entry(file.shape_key(primitive)).or_insert(distinct.len());
+        distinct.extend((shape_index == distinct.len()).then_some(listed));
+        shape_indices.push(shape_index);
     }
     file.check_uses(hierarchy.shown())?;
     file.check_bytes(distinct.iter().map(|(.., primitive)| *primitive))?;
@@ -97,8 +99,8 @@ pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Model> {
     let (shapes, materials, mut parts) = (shapes?, materials?, HashMap::<_, Parts>::new());
     // The specification's default is a rough white metal, which shows a shape poorly. Vertex colours need white.
     let defaults = [CLAY, Vec3::ONE].map(|color| Arc::new(Material::pbr(color, 0.0, MATT)));
-    for ((mesh, _, primitive), place) in primitives.iter().zip(places) {
-        let Some(shape) = &shapes[place] else { continue };
+    for ((mesh, _, primitive), shape_index) in primitives.iter().zip(shape_indices) {
+        let Some(shape) = &shapes[shape_index] else { continue };
         let parts = parts.entry(*mesh).or_default();
         let material = primitive
             .material

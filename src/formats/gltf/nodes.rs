@@ -222,13 +222,14 @@ impl Builder<'_, '_> {
             Some(&index) => self.file.floats(index, &[width], None),
             None => Ok(Vec::new()),
         };
-        let (positions, rotations, scales) =
-            (read("TRANSLATION", 3)?, read("ROTATION", 4)?, read("SCALE", 3)?);
-        let place = |at: usize| {
+        let positions = read("TRANSLATION", 3)?;
+        let rotations = read("ROTATION", 4)?;
+        let scales = read("SCALE", 3)?;
+        let transform = |at: usize| {
             let position = positions.get(at * 3..at * 3 + 3).map_or(Vec3::ZERO, Vec3::from_slice);
             placed(position.as_dvec3(), rotations.get(at * 4..at * 4 + 4), scales.get(at * 3..at * 3 + 3))
         };
-        Ok(Some((0..count).map(place).collect()))
+        Ok(Some((0..count).map(transform).collect()))
     }
 
     fn skin(&mut self, given: &json::Skin) -> Result<Skin> {
@@ -244,7 +245,7 @@ impl Builder<'_, '_> {
         let mut joints = Vec::new();
         for &joint in &given.joints {
             item(&self.file.document.nodes, "nodes", joint)?;
-            // A joint that is outside the scene still has its place.
+            // A joint that is outside the scene still has its transform.
             let lineage = std::iter::once(joint).chain(self.hierarchy.ancestors(joint));
             for node in
                 lineage.take_while(|&node| self.objects[node].is_none()).collect::<Vec<_>>().into_iter().rev()

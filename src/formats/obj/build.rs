@@ -95,9 +95,9 @@ impl<'a> Builder<'a> {
         let Self { contents, first_uses, triangulator, .. } = self;
         // Most positions have one vertex. Only the others need the map.
         let (mut vertices, mut others) = (Vec::<Corner>::new(), HashMap::new());
-        let mut place = |corner: Corner| {
+        let mut vertex_of = |corner: Corner| {
             let (first, next) = (&mut first_uses[corner[0] as usize], vertices.len() as u32);
-            let place = match vertices.get(*first as usize) {
+            let vertex = match vertices.get(*first as usize) {
                 None => *{
                     *first = next;
                     first
@@ -105,8 +105,8 @@ impl<'a> Builder<'a> {
                 Some(vertex) if *vertex == corner => *first,
                 Some(_) => *others.entry(corner).or_insert(next),
             };
-            vertices.extend((place == next).then_some(corner));
-            place
+            vertices.extend((vertex == next).then_some(corner));
+            vertex
         };
         let mut indices = Vec::with_capacity(batch.corners.len());
         for element in batch.elements() {
@@ -115,12 +115,12 @@ impl<'a> Builder<'a> {
                     let corners = triangulator
                         .run(element.iter().map(|corner| contents.positions[corner[0] as usize]))
                         .at(|| format!("the face that starts at vertex {}", element[0][0] + 1))?;
-                    indices.extend(corners.iter().map(|&corner| place(element[corner as usize])));
+                    indices.extend(corners.iter().map(|&corner| vertex_of(element[corner as usize])));
                 }
                 Topology::LineList => {
-                    indices.extend(element.windows(2).flatten().map(|&corner| place(corner)))
+                    indices.extend(element.windows(2).flatten().map(|&corner| vertex_of(corner)))
                 }
-                _ => indices.extend(element.iter().map(|&corner| place(corner))),
+                _ => indices.extend(element.iter().map(|&corner| vertex_of(corner))),
             }
         }
         vertices.iter().for_each(|vertex| first_uses[vertex[0] as usize] = ABSENT);

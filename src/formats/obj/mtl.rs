@@ -77,7 +77,9 @@ pub(super) fn load(context: &Context<'_>, contents: &Contents) -> Result<Vec<Opt
 
 /// Also says whether all that the model names were found.
 fn find_libraries(context: &Context<'_>, contents: &Contents) -> (Vec<PathBuf>, bool) {
-    let (mut paths, mut missing, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut paths = Vec::new();
+    let mut missing = Vec::new();
+    let mut seen = HashSet::new();
     for line in contents.libraries.iter().collect::<BTreeSet<_>>() {
         // The line is one name with spaces, or several names.
         let whole = unquoted(line);
@@ -91,8 +93,8 @@ fn find_libraries(context: &Context<'_>, contents: &Contents) -> (Vec<PathBuf>, 
         }
     }
     // Renaming the pair of files leaves the old name inside.
-    let (namesake, wants_one) =
-        (format!("{}.mtl", context.stem), !missing.is_empty() || !contents.materials.is_empty());
+    let namesake = format!("{}.mtl", context.stem);
+    let wants_one = !missing.is_empty() || !contents.materials.is_empty();
     if let Some(path) = context.assets.find(&namesake).ok().filter(|_| paths.is_empty() && wants_one) {
         context
             .notice(format!("it names no material library that was found, so {} is used", quoted(&namesake)));
@@ -171,7 +173,10 @@ fn color(mut words: Words<'_>) -> Result<Option<Vec3>> {
 impl MapLine {
     /// Options, and then a file name that may hold spaces.
     fn parse(context: &Context<'_>, folder: Option<&Path>, mut words: Words<'_>) -> Option<Self> {
-        let (mut scale, mut offset, mut sampler, mut strength) = (Vec2::ONE, Vec2::ZERO, REPEATING, 1.0);
+        let mut scale = Vec2::ONE;
+        let mut offset = Vec2::ZERO;
+        let mut sampler = REPEATING;
+        let mut strength = 1.0;
         loop {
             let mut ahead = words;
             let option = ahead.next()?;

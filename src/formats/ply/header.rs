@@ -65,12 +65,12 @@ pub(super) struct Element {
 }
 
 impl Element {
-    /// The place of the first property that has one of these names.
+    /// The index of the first property that has one of these names.
     pub fn find(&self, names: &[&str]) -> Option<usize> {
         self.properties.iter().position(|property| names.contains(&property.name.as_str()))
     }
 
-    /// The places of several, if all are there.
+    /// The indices of several, if all are there.
     pub fn find_all<const N: usize>(&self, names: [&[&str]; N]) -> Option<[usize; N]> {
         names.iter().map(|names| self.find(names)).collect::<Option<Vec<_>>>()?.try_into().ok()
     }

@@ -39,7 +39,7 @@ impl Palette {
             &["blue", "b", "diffuse_blue"],
         ])?;
         let alpha = element.find(&["alpha", "a"]);
-        let is_float = |place: usize| matches!(element.properties[place].scalar, Scalar::F32 | Scalar::F64);
+        let is_float = |column: usize| matches!(element.properties[column].scalar, Scalar::F32 | Scalar::F64);
         Some(Self { channels, alpha, is_float: [is_float(channels[0]), alpha.is_some_and(is_float)] })
     }
 
@@ -144,8 +144,9 @@ impl Shape {
             element.count,
             48 + splats.as_ref().map_or(0, |(_, harmonics)| size_of::<Splat>() + harmonics.bytes_each()),
         )?;
-        let (data, mut positions, mut uvs) =
-            (&mut self.vertices, Vec::with_capacity(element.count), Vec::new());
+        let data = &mut self.vertices;
+        let mut positions = Vec::with_capacity(element.count);
+        let mut uvs = Vec::new();
         body.for_each(element, |record| {
             positions.push(record.vector(position));
             data.normals.extend(normal.map(|normal| record.vector(normal).as_vec3()));
@@ -200,8 +201,9 @@ impl Shape {
         indices: usize,
         body: &mut Body<'_>,
     ) -> Result<()> {
-        let (coordinates, texture, palette) =
-            (element.find(&["texcoord"]), element.find(&["texnumber"]), Palette::of(element));
+        let coordinates = element.find(&["texcoord"]);
+        let texture = element.find(&["texnumber"]);
+        let palette = Palette::of(element);
         context.spend(element.count, 32)?;
         let mut faces = FaceSet::default();
         body.for_each(element, |record| {

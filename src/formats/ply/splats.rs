@@ -22,7 +22,7 @@ fn splat(log_scale: DVec3, rotation: DVec4, color: DVec4) -> Splat {
     }
 }
 
-/// The places of a splat's properties.
+/// The columns of a splat's properties.
 pub(super) struct SplatLayout {
     color: [usize; 3],
     opacity: usize,
@@ -43,26 +43,26 @@ impl SplatLayout {
     }
 
     pub fn read(&self, record: &Record) -> Splat {
-        let scale = self.scale.map(|place| place.map_or(f64::NEG_INFINITY, |place| record.value(place)));
+        let scale = self.scale.map(|column| column.map_or(f64::NEG_INFINITY, |column| record.value(column)));
         // The opacity is stored as a logit.
         let opacity = 1.0 / (1.0 + libm::exp(-record.value(self.opacity)));
         let color = (record.vector(self.color) * CONSTANT_HARMONIC + 0.5).extend(opacity);
-        splat(scale.into(), self.rotation.map(|place| record.value(place)).into(), color)
+        splat(scale.into(), self.rotation.map(|column| record.value(column)).into(), color)
     }
 }
 
-/// The places of each higher coefficient's red, green and blue.
+/// The columns of each higher coefficient's red, green and blue.
 pub(super) struct HarmonicsLayout(Vec<[usize; 3]>);
 
 impl HarmonicsLayout {
     pub fn of(element: &Element) -> Self {
         // All the red ones come first, then the green and the blue. Degree 4 is left out.
-        let places: Vec<usize> =
+        let columns: Vec<usize> =
             (0..72).map_while(|index| element.find(&[&format!("f_rest_{index}")])).collect();
-        let count = places.len() / 3;
+        let count = columns.len() / 3;
         Self(
             (0..count.min(15))
-                .map(|index| [0, 1, 2].map(|channel| places[channel * count + index]))
+                .map(|index| [0, 1, 2].map(|channel| columns[channel * count + index]))
                 .collect(),
         )
     }
@@ -74,8 +74,8 @@ impl HarmonicsLayout {
     /// `meaning` turns stored numbers into coefficients.
     pub fn read(&self, record: &Record, data: &mut MeshData, meaning: impl Fn(DVec3) -> DVec3) {
         data.harmonics.resize_with(self.0.len(), Vec::new);
-        for (list, places) in data.harmonics.iter_mut().zip(&self.0) {
-            list.push(meaning(record.vector(*places)).as_vec3());
+        for (list, columns) in data.harmonics.iter_mut().zip(&self.0) {
+            list.push(meaning(record.vector(*columns)).as_vec3());
         }
     }
 }
@@ -91,15 +91,15 @@ pub(super) struct Chunk([[DVec3; 2]; 3]);
 impl Chunk {
     /// Reads records of this element.
     pub fn reader(element: &Element) -> impl Fn(&Record) -> Self + use<> {
-        let places = [["x", "y", "z"], ["scale_x", "scale_y", "scale_z"], ["r", "g", "b"]].map(|names| {
+        let columns = [["x", "y", "z"], ["scale_x", "scale_y", "scale_z"], ["r", "g", "b"]].map(|names| {
             ["min", "max"].map(|end| names.map(|name| element.find(&[&format!("{end}_{name}")])))
         });
         // The first version has no range of colours.
         move |record| {
-            let value = |places: [Option<usize>; 3], absent| {
-                DVec3::from(places.map(|place| place.map_or(absent, |place| record.value(place))))
+            let value = |columns: [Option<usize>; 3], absent| {
+                DVec3::from(columns.map(|column| column.map_or(absent, |column| record.value(column))))
             };
-            Self(places.map(|[least, greatest]| [value(least, 0.0), value(greatest, 1.0)]))
+            Self(columns.map(|[least, greatest]| [value(least, 0.0), value(greatest, 1.0)]))
         }
     }
 
@@ -114,7 +114,7 @@ impl Chunk {
         let vector = |range: usize, word: u32| {
             within(range, [unorm(word, 21, 11), unorm(word, 11, 10), unorm(word, 0, 11)])
         };
-        // The three smallest of w, x, y and z are stored, with the place of the largest.
+        // The three smallest of w, x, y and z are stored, with the index of the largest.
         let mut parts = Vec::from([20, 10, 0].map(|shift| (unorm(rotation, shift, 10) - 0.5) * SQRT_2));
         parts.insert(
             rotation as usize >> 30,

@@ -46,7 +46,7 @@ pub(super) struct Object {
     pub components: Vec<Reference>,
 }
 
-/// A group, and each corner's place in it.
+/// A group, and each corner's index in it.
 #[derive(Clone, Copy)]
 pub(super) struct Properties {
     pub group: u32,
@@ -61,7 +61,7 @@ pub(super) enum Group {
         texture: u32,
         uvs: Vec<Vec2>,
     },
-    /// Each item has a place in each of the groups, which lie one over another.
+    /// Each item has an index in each of the groups, which lie one over another.
     Layers {
         groups: Vec<u32>,
         multiplies: Vec<bool>,
@@ -219,8 +219,8 @@ impl Parser {
                     "clamp" | "none" => AddressMode::Clamp,
                     _ => AddressMode::Wrap,
                 });
-                let (path, is_nearest) =
-                    (value("path")?.as_str().into(), value("filter")?.as_str() == "nearest");
+                let path = value("path")?.as_str().into();
+                let is_nearest = value("filter")?.as_str() == "nearest";
                 self.document.textures.insert(value("id")?.index()?, Texture { path, address, is_nearest });
                 return Ok(());
             }

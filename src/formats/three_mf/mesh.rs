@@ -87,9 +87,9 @@ impl Document {
             }
             Some(Group::Layers { groups, multiplies, items }) if on_top => {
                 limits::check("layers of properties", groups.len() as u64, MOST_LAYERS)?;
-                let (places, mut result) = (item(items, group, index)?, colored(Vec4::ONE));
+                let (indices, mut result) = (item(items, group, index)?, colored(Vec4::ONE));
                 for (level, &group) in groups.iter().enumerate() {
-                    let layer = self.corner(group, *places.get(level).unwrap_or(&0), false)?;
+                    let layer = self.corner(group, *indices.get(level).unwrap_or(&0), false)?;
                     let multiplies = level > 0 && multiplies.get(level - 1) == Some(&true);
                     match layer.coloring {
                         Coloring::Texture { id, .. } => {
@@ -119,7 +119,7 @@ impl Document {
         volume: impl Fn(u32) -> Volume,
     ) -> Result<Vec<Submesh>> {
         context.spend(object.vertices.len() + object.triangles.len(), 32)?;
-        let (mut faces, mut pieces) = (FaceSet::default(), Vec::new());
+        let (mut faces, mut added_vertices) = (FaceSet::default(), Vec::new());
         let (mut colorings, mut numbers) = (Vec::new(), HashMap::new());
         let mut add = |faces: &mut FaceSet, corners: [u32; 3], coloring: Coloring| {
             faces.add_face(corners);
@@ -132,8 +132,8 @@ impl Document {
             }));
         };
         for (index, &corners) in object.triangles.iter().enumerate() {
-            let (Volume { extruder, is_helper }, place) =
-                (volume(index as u32), || format!("triangle {index}"));
+            let Volume { extruder, is_helper } = volume(index as u32);
+            let location = || format!("triangle {index}");
             let read = |Properties { group, corners }| {
                 let [a, b, c] = corners.map(|index| self.corner(group, index, true));
                 Ok([a?, b?, c?])
@@ -149,8 +149,8 @@ impl Document {
                 (Some(paint), _) if !paint.is_empty() => {
                     context.spend(paint.len(), 128)?;
                     let add_piece = |points, painted| {
-                        let first = (object.vertices.len() + pieces.len()) as u32;
-                        pieces.extend::<[_; 3]>(points);
+                        let first = (object.vertices.len() + added_vertices.len()) as u32;
+                        added_vertices.extend::<[_; 3]>(points);
                         add(
                             &mut faces,
                             [first, first + 1, first + 2],
@@ -158,7 +158,7 @@ impl Document {
                         );
                     };
                     for_each_piece(paint, corners.map(|corner| object.vertices[corner as usize]), add_piece)
-                        .at(place)?;
+                        .at(location)?;
                 }
                 (_, Some(properties)) => {
                     let coloring = properties[0].coloring;
@@ -176,7 +176,7 @@ impl Document {
         }
         context.decode_colors(&mut faces.colors);
         let (mut vertices, mut submeshes) = (MeshData::default(), Vec::new());
-        vertices.set_positions(object.vertices.iter().chain(&pieces).copied());
+        vertices.set_positions(object.vertices.iter().chain(&added_vertices).copied());
         if !object.beams.is_empty() {
             context.notice("the beams of its lattice are drawn as lines");
             let lines = MeshData {

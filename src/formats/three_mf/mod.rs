@@ -48,7 +48,7 @@ pub(super) fn load(context: &Context<'_>, bytes: &[u8]) -> Result<Scene> {
         package: &package,
         project: &Project::read(&package)?,
         documents: &documents,
-        places: [root_path].into_iter().chain(paths).zip(0..).collect(),
+        document_indices: [root_path].into_iter().chain(paths).zip(0..).collect(),
         submeshes: HashMap::new(),
         materials: HashMap::new(),
         textures: HashMap::new(),
@@ -73,7 +73,7 @@ fn root_path(package: &Package<'_>) -> Result<String> {
     Ok(path.unwrap_or(part_name(USUAL_ROOT)))
 }
 
-/// A document's place, and an id in it.
+/// A document's index, and an id in it.
 type Key = (usize, u32);
 
 struct Builder<'a> {
@@ -81,7 +81,7 @@ struct Builder<'a> {
     project: &'a Project,
     /// The root is first.
     documents: &'a [Document],
-    places: HashMap<String, usize>,
+    document_indices: HashMap<String, usize>,
     submeshes: HashMap<Key, Rc<[Submesh]>>,
     materials: HashMap<(usize, Coloring), Arc<Material>>,
     textures: HashMap<String, Option<Arc<Texture>>>,
@@ -98,16 +98,16 @@ struct Use<'a> {
 
 impl<'a> Builder<'a> {
     fn resolve(&self, reference: &Reference, document: usize) -> Result<(Key, &'a document::Object)> {
-        let place = reference.path.as_ref().map_or(Ok(document), |path| {
-            self.places
+        let owner = reference.path.as_ref().map_or(Ok(document), |path| {
+            self.document_indices
                 .get(path)
                 .copied()
                 .ok_or_else(|| Fault::new(format!("only the root model may refer to {}", quoted(path))))
         })?;
-        let Some(object) = self.documents[place].objects.get(&reference.object) else {
+        let Some(object) = self.documents[owner].objects.get(&reference.object) else {
             fail!("there is no object {}", reference.object)
         };
-        Ok(((place, reference.object), object))
+        Ok(((owner, reference.object), object))
     }
 
     /// Objects may be used within each other any number of times, so a small file can stand for a huge scene.

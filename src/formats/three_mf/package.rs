@@ -18,7 +18,7 @@ const MOST_EXPANSION: u64 = 1032;
 pub(super) struct Package<'a> {
     pub context: &'a Context<'a>,
     archive: ZipArchive<Cursor<&'a [u8]>>,
-    /// Each entry's place, by its part name.
+    /// Each entry's index, by its part name.
     entries: HashMap<String, usize>,
     size: u64,
 }

@@ -7,15 +7,15 @@ fn corner_of(primitive: u32, corner: u32, instance: u32) -> Vertex {
     return shade_vertex(vertex_at(constants.first + primitive * CORNERS + corner % CORNERS), i32(instance));
 }
 
-// The snapped place on the screen, in pixels.
+// The snapped position on the screen, in pixels.
 fn place_of(position: vec4f) -> vec2f {
-    let place = (position.xy / position.w * vec2(1, -1) + 1) * constants.half_size + constants.corner;
-    return round(place * 256) / 256;
+    let on_screen = (position.xy / position.w * vec2(1, -1) + 1) * constants.half_size + constants.corner;
+    return round(on_screen * 256) / 256;
 }
 
-fn moved_to(vertex: Vertex, place: vec2f) -> Vertex {
+fn moved_to(vertex: Vertex, on_screen: vec2f) -> Vertex {
     var moved = vertex;
-    let at = ((place - constants.corner) / constants.half_size - 1) * vec2(1, -1);
+    let at = ((on_screen - constants.corner) / constants.half_size - 1) * vec2(1, -1);
     moved.position = vec4(at * vertex.position.w, vertex.position.zw);
     return moved;
 }
@@ -26,7 +26,7 @@ fn bias_of(a: vec4f, b: vec4f, c: vec4f, area: f32) -> f32 {
     let plane = (a.z * cross(b.xyw, c.xyw) + b.z * cross(c.xyw, a.xyw) + c.z * cross(a.xyw, b.xyw)) / area;
     let slopes = select(vec2f(), abs(plane.xy) / constants.half_size * range, area != 0);
     let deepest = saturate(max(max(a.z / a.w, b.z / b.w), c.z / c.w)) * range + constants.depth_range.x;
-    let step = select(bitcast<f32>(bitcast<u32>(deepest) & 0x7f800000) / 8388608, 1.0 / 16777215, HAS_FIXED_POINT_DEPTH);
+    let step = select(bitcast<f32>(bitcast<u32>(deepest) & 0x7f800000) / 8388608, 1 / max(DEPTH_STEPS, 1), DEPTH_STEPS > 0);
     var bias = dot(constants.bias, vec2(step, max(slopes.x, slopes.y)));
     if constants.bias_clamp > 0 { bias = min(bias, constants.bias_clamp); }
     if constants.bias_clamp < 0 { bias = max(bias, constants.bias_clamp); }

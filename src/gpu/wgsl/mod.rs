@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::pipeline::PipelineState;
 use crate::shader::trace::{self, Action, Binding, Step};
 use crate::shader::{Layout, Reflection};
-use crate::{CullMode, Dimension, Topology};
+use crate::{CullMode, Dimension, MAX_TARGETS, Topology};
 
 /// What the module depends on, beside the shader.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -15,6 +15,8 @@ pub(super) struct Variant {
     pub expansion: Option<Expansion>,
     /// How many of the shader's outputs have a target.
     pub targets: usize,
+    /// A bit for each target of signed integers.
+    pub signed_targets: u8,
     pub is_dual_source: bool,
     /// The samples in a pixel, if alpha sets their coverage.
     pub coverage_samples: Option<u32>,
@@ -30,7 +32,8 @@ pub(super) struct Expansion {
     pub cull_mode: CullMode,
     pub front_counter_clockwise: bool,
     pub clips_depth: bool,
-    pub has_fixed_point_depth: bool,
+    /// What stands for 1 in the depth buffer, or 0 if it holds floats.
+    pub depth_steps: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -130,12 +133,14 @@ impl Interface {
                 Dimension::Array => "2d_array",
                 Dimension::Volume => "3d",
                 Dimension::Cube => "cube",
+                Dimension::CubeArray => "cube_array",
             };
             match (binding.number, binding.sample_type) {
                 (number, trace::SampleType::Compared) => {
                     format!("var texture{number}: texture_depth_{shape}")
                 }
-                (number, trace::SampleType::Integers) => format!("var texture{number}: texture_{shape}<u32>"),
+                (number, trace::SampleType::Uint) => format!("var texture{number}: texture_{shape}<u32>"),
+                (number, trace::SampleType::Sint) => format!("var texture{number}: texture_{shape}<i32>"),
                 (number, _) => format!("var texture{number}: texture_{shape}<f32>"),
             }
         });
@@ -198,15 +203,8 @@ fn vertex_entry(fields: &[Field], expansion: Option<Expansion>) -> String {
     return shade_vertex(i32(id), i32(instance));
 }\n".into();
     };
-    let Expansion {
-        shape,
-        corners,
-        cull_mode,
-        front_counter_clockwise,
-        clips_depth,
-        has_fixed_point_depth,
-        ..
-    } = expansion;
+    let Expansion { shape, corners, cull_mode, front_counter_clockwise, clips_depth, depth_steps, .. } =
+        expansion;
     let vertex = expansion
         .index_buffer
         .map_or("i32(at)".into(), |buffer| format!("buffer{buffer}[at] + constants.base_vertex"));
@@ -224,7 +222,7 @@ const CULLS_FRONT = {};
 const CULLS_BACK = {};
 const FRONT_COUNTER_CLOCKWISE = {front_counter_clockwise};
 const CLIPS_DEPTH = {clips_depth};
-const HAS_FIXED_POINT_DEPTH = {has_fixed_point_depth};
+const DEPTH_STEPS = {depth_steps}.0;
 fn vertex_at(at: u32) -> i32 {{ return {vertex}; }}
 fn between(first: Vertex, a: Vertex, b: Vertex, t: f32) -> Vertex {{
     let position = mix(a.position, b.position, t);
@@ -242,20 +240,22 @@ fn between(first: Vertex, a: Vertex, b: Vertex, t: f32) -> Vertex {{
 
 /// The pixel stage's entry, around its statements.
 fn pixel_entry(body: &str, shader: &Reflection, variant: &Variant) -> String {
-    let (mut members, mut values, mut checks) = (String::new(), Vec::new(), String::new());
+    let mut members = String::new();
+    let mut values = Vec::new();
+    let mut checks = String::new();
     for target in 0..if variant.is_dual_source { 2 } else { variant.targets } {
         let place = if variant.is_dual_source {
             format!("@location(0) @blend_src({target})")
         } else {
             format!("@location({target})")
         };
-        let is_integer = shader.integer_outputs >> target & 1 == 1;
-        members += &format!("    {place} color{target}: vec4{},\n", if is_integer { 'u' } else { 'f' });
-        values.push(if is_integer {
-            format!("bitcast<vec4u>(colors[{target}])")
-        } else {
-            format!("colors[{target}]")
-        });
+        let number = match (shader.integer_outputs >> target & 1, variant.signed_targets >> target & 1) {
+            (0, _) => 'f',
+            (_, 0) => 'u',
+            _ => 'i',
+        };
+        members += &format!("    {place} color{target}: vec4{number},\n");
+        values.push(format!("bitcast<vec4{number}>(colors[{target}])"));
     }
     if shader.writes_depth {
         members += "    @builtin(frag_depth) depth: f32,\n";
@@ -270,7 +270,7 @@ fn pixel_entry(body: &str, shader: &Reflection, variant: &Variant) -> String {
             values.push("(1u << covered) - 1".into());
         }
     }
-    if shader.discards {
+    if shader.discards || shader.varyings.clip_distances != 0 {
         checks += "    if discarded { discard; }\n";
     }
     let (declaration, returns, result) = match members.is_empty() {
@@ -284,7 +284,7 @@ fn pixel_entry(body: &str, shader: &Reflection, variant: &Variant) -> String {
     format!(
         "{declaration}
 @fragment fn pixel_main(vertex: Vertex, @builtin(front_facing) is_front_facing: bool){returns} {{
-    var colors: array<vec4f, 4>;
+    var colors: array<vec4f, {MAX_TARGETS}>;
     var discarded = false;
     var depth = vertex.position.z;
 {body}{checks}{result}}}

@@ -105,20 +105,26 @@ fn text(step: &Step, fields: &[Field]) -> String {
             format!("buffer{buffer}[u32({a} + {b} * {stride}) + {word}]")
         }
         Action::Vector => format!("vec3({a}, {b}, {c})"),
+        Action::Extend => format!("vec4({a}, {b})"),
         Action::Channel(index) => format!("{a}.{}", axis(index)),
-        Action::Sample { texture, sampler, lod_mode } => {
+        Action::Sample { texture, sampler, lod_mode, gathers, offset: [u, v, w] } => {
             let start =
                 format!("texture{}, sampler{sampler}, {}", texture.number, coordinates(a, texture.dimension));
             let part =
                 if matches!(texture.dimension, Dimension::Flat | Dimension::Array) { ".xy" } else { "" };
-            match lod_mode {
-                _ if texture.sample_type == SampleType::Compared => {
-                    format!("vec4(textureSampleCompareLevel({start}, {b}))")
-                }
-                LodMode::Implicit => format!("textureSample({start})"),
-                LodMode::Bias => format!("textureSampleBias({start}, {b})"),
-                LodMode::Level => format!("textureSampleLevel({start}, {b})"),
-                LodMode::Gradient => format!("textureSampleGrad({start}, {b}{part}, {c}{part})"),
+            let end = match texture.dimension {
+                _ if [u, v, w] == [0; 3] => String::new(),
+                Dimension::Volume => format!(", vec3({u}, {v}, {w})"),
+                _ => format!(", vec2({u}, {v})"),
+            };
+            match (gathers, texture.sample_type == SampleType::Compared, lod_mode) {
+                (Some(_), true, _) => format!("textureGatherCompare({start}, {b}{end})"),
+                (Some(channel), ..) => format!("textureGather({channel}, {start}{end})"),
+                (_, true, _) => format!("vec4(textureSampleCompareLevel({start}, {b}{end}))"),
+                (.., LodMode::Implicit) => format!("textureSample({start}{end})"),
+                (.., LodMode::Bias) => format!("textureSampleBias({start}, {b}{end})"),
+                (.., LodMode::Level) => format!("textureSampleLevel({start}, {b}{end})"),
+                (.., LodMode::Gradient) => format!("textureSampleGrad({start}, {b}{part}, {c}{part}{end})"),
             }
         }
         Action::Load(texture) => format!(
@@ -148,6 +154,7 @@ fn coordinates(vector: &str, dimension: Dimension) -> String {
         Dimension::Flat => format!("{vector}.xy"),
         Dimension::Array => format!("{vector}.xy, i32({vector}.z)"),
         Dimension::Volume | Dimension::Cube => vector.into(),
+        Dimension::CubeArray => format!("{vector}.xyz, i32({vector}.w)"),
     }
 }
 

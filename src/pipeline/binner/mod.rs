@@ -119,8 +119,8 @@ fn find_runs<S: Isa>(tiles: &mut ScratchVec<u32>, ends: &mut ScratchVec<u32>) {
     tiles.spare(LANES + 1).fill(1);
     ends.clear();
     for first in (0..tiles.len()).step_by(LANES) {
-        let (these, next) =
-            (I32::<S>::load(&tiles.padded()[first..]), I32::load(&tiles.padded()[first + 1..]));
+        let these = I32::<S>::load(&tiles.padded()[first..]);
+        let next = I32::load(&tiles.padded()[first + 1..]);
         ends.push_lanes(I32::<S>::lane_indices() + (first + 1) as i32, !these.eq(next).bits());
     }
 }
@@ -135,7 +135,7 @@ impl Chunk {
         };
         let grid = BinGrid::around(runs().map(|run| (tiles[run.start], run.len())), tiles.len());
         self.grid = grid;
-        // Counts are kept one place up: filling then moves each start to where the next list begins.
+        // Counts are kept one slot up: filling then moves each start to where the next list begins.
         let starts = self.starts.reset(grid.across * grid.down + 1);
         starts.fill(0);
         let cursors = &mut starts[1..];
@@ -161,8 +161,8 @@ impl Chunk {
     /// The list of the tile at the given column and row.
     pub(crate) fn bin(&self, [x, y]: [usize; 2]) -> &[Slot] {
         let grid = self.grid;
-        let (column, row) =
-            ((x >> grid.shift).wrapping_sub(grid.left), (y >> grid.shift).wrapping_sub(grid.top));
+        let column = (x >> grid.shift).wrapping_sub(grid.left);
+        let row = (y >> grid.shift).wrapping_sub(grid.top);
         if column >= grid.across || row >= grid.down {
             return &[];
         }

@@ -18,6 +18,9 @@ use crate::simd::{
     Cpu, F32, I32, Isa, LANES, Mask, Row, Slot, dispatch, four, gather, scatter_slots, set_bits,
 };
 
+/// A flag beside [`NEEDS_CLIPPING`], for a primitive that a clip distance leaves nothing of.
+const IS_CLIPPED_AWAY: i32 = 1 << 30;
+
 /// A corner of a clipped polygon.
 #[derive(Clone, Copy, Default)]
 struct ClipVertex {
@@ -28,7 +31,7 @@ struct ClipVertex {
     starts_edge: bool,
 }
 
-/// Each of the seven planes adds at most one corner to a convex polygon; rounding may add more.
+/// Each plane that cuts a convex polygon adds at most one corner, which leaves room for thirteen to cut it.
 #[derive(Clone, Copy, Default)]
 struct Polygon {
     points: [ClipVertex; LANES],
@@ -37,21 +40,21 @@ struct Polygon {
 
 impl Polygon {
     fn push(&mut self, point: ClipVertex) {
-        if let Some(place) = self.points.get_mut(self.len) {
-            *place = point;
+        if let Some(slot) = self.points.get_mut(self.len) {
+            *slot = point;
             self.len += 1;
         }
     }
 
     /// Keeps the part where `distance` is not negative.
-    fn clip_to_plane(&mut self, is_line: bool, distance: impl Fn(DVec4) -> f64) {
-        if self.points[..self.len].iter().all(|point| distance(point.position) >= 0.0) {
+    fn clip_to_plane(&mut self, is_line: bool, distance: impl Fn(&ClipVertex) -> f64) {
+        if self.points[..self.len].iter().all(|point| distance(point) >= 0.0) {
             return;
         }
         let whole = std::mem::take(self);
         for (index, &from) in whole.points[..whole.len].iter().enumerate() {
             let to = whole.points[(index + 1) % whole.len];
-            let (start, end) = (distance(from.position), distance(to.position));
+            let (start, end) = (distance(&from), distance(&to));
             if start >= 0.0 {
                 self.push(from);
             }
@@ -91,7 +94,7 @@ struct Projected {
 }
 
 impl Clipper<'_> {
-    /// Emits the first `count` lanes in order. `visible` holds their corners' places and flags.
+    /// Emits the first `count` lanes in order. `visible` holds their corners' indices and flags.
     #[inline(never)]
     pub fn emit_each(
         &mut self,
@@ -106,7 +109,9 @@ impl Clipper<'_> {
             !self.pipeline_state.is_wireframe || self.pipeline_state.bias.is_none() && self.layout.flat == 0;
         for lane in 0..count {
             let primitive @ [a, b, c, tag] = four!(|i| primitives[i].0[lane]);
-            if visible[3].int_at(lane) & NEEDS_CLIPPING != 0 || !shares_vertices {
+            if visible[3].int_at(lane) & IS_CLIPPED_AWAY != 0 {
+                self.unbinned.clipped_away += 1;
+            } else if visible[3].int_at(lane) & NEEDS_CLIPPING != 0 || !shares_vertices {
                 let positions =
                     [0, 1, 2].map(|corner| vertex_stage.position(visible[corner].0[lane] as usize));
                 self.clip(
@@ -124,8 +129,34 @@ impl Clipper<'_> {
         }
     }
 
+    /// Each of the shader's clip distances, at the three corners.
+    fn clip_distances(&self, sources: [u32; 3]) -> impl Iterator<Item = DVec3> {
+        let words = (0..self.layout.words).filter(|word| self.layout.clip_distances >> word & 1 == 1);
+        words.map(move |word| {
+            DVec3::from(
+                sources.map(|start| {
+                    f32::from_bits(self.vertices[start as usize + 1 + word / 4][word % 4]).into()
+                }),
+            )
+        })
+    }
+
+    /// The lanes in which a clip distance is not at least zero at some corner, and those where one is so at all.
+    #[inline(always)]
+    fn outside_clip_distances<S: Isa>(&self, starts: &[I32<S>; 4]) -> [Mask<S>; 2] {
+        let mut some = Mask::splat(false);
+        let mut all = Mask::splat(false);
+        let mut words = self.layout.clip_distances;
+        while words != 0 {
+            let distances = &self.vertices.as_flattened()[4 + words.trailing_zeros() as usize..];
+            let [a, b, c, _] = four!(|i| !gather(distances, starts[i % 3] << 2).as_float().ge(0.0));
+            (some, all, words) = (some | a | b | c, all | a & b & c, words & (words - 1));
+        }
+        [some, all]
+    }
+
     fn clip(&mut self, sources: [u32; 3], positions: [DVec4; 3], tag: u32) {
-        let polygon = self.inside_planes(positions);
+        let polygon = self.inside_planes(sources, positions);
         let projected =
             (polygon.len >= self.corners).then(|| dispatch!(self.cpu, S => self.project::<S>(&polygon)));
         let Some(projected) = projected.filter(|projected| projected.kept != 0) else {
@@ -166,21 +197,30 @@ impl Clipper<'_> {
         }
     }
 
-    fn inside_planes(&self, positions: [DVec4; 3]) -> Polygon {
+    fn inside_planes(&self, sources: [u32; 3], positions: [DVec4; 3]) -> Polygon {
         let (mut polygon, is_line) = (Polygon::default(), self.corners == 2);
         for (&position, weights) in positions[..self.corners].iter().zip(DVec3::AXES) {
             polygon.push(ClipVertex { position, weights, starts_edge: true });
         }
+        for distances in self.clip_distances(sources) {
+            // A NaN cuts everything away.
+            let distances = if distances.is_nan() {
+                DVec3::NEG_ONE
+            } else {
+                distances.min(DVec3::splat(f32::MAX.into())).max(DVec3::splat(f32::MIN.into()))
+            };
+            polygon.clip_to_plane(is_line, |vertex| vertex.weights.dot(distances));
+        }
         if self.pipeline_state.viewport_transform.clips_depth {
-            polygon.clip_to_plane(is_line, |p| p.z);
-            polygon.clip_to_plane(is_line, |p| p.w - p.z);
+            polygon.clip_to_plane(is_line, |&ClipVertex { position: p, .. }| p.z);
+            polygon.clip_to_plane(is_line, |&ClipVertex { position: p, .. }| p.w - p.z);
         }
         let [left, right, bottom, top] = self.pipeline_state.viewport_transform.outer.map(f64::from);
-        polygon.clip_to_plane(is_line, |p| p.x - p.w * left);
-        polygon.clip_to_plane(is_line, |p| p.w * right - p.x);
-        polygon.clip_to_plane(is_line, |p| p.y - p.w * bottom);
-        polygon.clip_to_plane(is_line, |p| p.w * top - p.y);
-        polygon.clip_to_plane(is_line, |p| p.w - f64::from(LEAST_W));
+        polygon.clip_to_plane(is_line, |&ClipVertex { position: p, .. }| p.x - p.w * left);
+        polygon.clip_to_plane(is_line, |&ClipVertex { position: p, .. }| p.w * right - p.x);
+        polygon.clip_to_plane(is_line, |&ClipVertex { position: p, .. }| p.y - p.w * bottom);
+        polygon.clip_to_plane(is_line, |&ClipVertex { position: p, .. }| p.w * top - p.y);
+        polygon.clip_to_plane(is_line, |&ClipVertex { position: p, .. }| p.w - f64::from(LEAST_W));
         polygon
     }
 
@@ -188,7 +228,9 @@ impl Clipper<'_> {
     /// triangle or edge that starts there.
     #[inline(always)]
     fn project<S: Isa>(&self, polygon: &Polygon) -> Projected {
-        let (pipeline_state, mut rows, mut edges) = (self.pipeline_state, [Row::ZERO; 4], 0);
+        let pipeline_state = self.pipeline_state;
+        let mut rows = [Row::ZERO; 4];
+        let mut edges = 0;
         for (lane, point) in polygon.points[..polygon.len].iter().enumerate() {
             four!(|i| rows[i].0[lane] = (point.position[i] as f32).to_bits());
             edges |= u16::from(point.starts_edge) << lane;
@@ -196,8 +238,8 @@ impl Clipper<'_> {
         let mut own = pipeline_state.viewport_transform.to_screen(four!(|i| rows[i].float::<S>()));
         let following = I32::<S>::lane_indices() + 1;
         let following = following.replace(!following.lt(polygon.len as i32), 0);
-        let (first_vertex, next) =
-            (four!(|i| I32::splat(own[i].row().int_at(0))), four!(|i| following.look_up(&own[i].row())));
+        let first_vertex = four!(|i| I32::splat(own[i].row().int_at(0)));
+        let next = four!(|i| following.look_up(&own[i].row()));
         let fan = Corners::of(&[first_vertex, own, next]);
         let in_fan = ((1u32 << (polygon.len - 1)) - 2) as u16;
         let area = F32::splat(0.0).replace(Mask::from_bits(in_fan), fan.signed_area());
@@ -248,11 +290,11 @@ pub(crate) fn emit<S: Isa>(
     for first in (0..visible.len()).step_by(LANES) {
         let count = LANES.min(visible.len() - first);
         let [a, b, c, flags, tiles] = visible.load::<S>(first);
-        let is_plain = !clipper.pipeline_state.is_wireframe
-            && (flags & NEEDS_CLIPPING).eq(0).bits().trailing_ones() as usize >= count;
         let primitives =
             [gather(starts, a), gather(starts, b), gather(starts, c), flags & !NEEDS_CLIPPING | tag as i32];
-        if is_plain {
+        let [is_cut, is_outside] = clipper.outside_clip_distances(&primitives);
+        let flags = flags | is_cut.to_int() & NEEDS_CLIPPING | is_outside.to_int() & IS_CLIPPED_AWAY;
+        if !clipper.pipeline_state.is_wireframe && flags.signs().trailing_zeros() as usize >= count {
             scatter_slots(primitives, clipper.unbinned.primitives.spare(LANES), 1);
             tiles.store(clipper.unbinned.tiles.spare(LANES));
             clipper.unbinned.advance(count);

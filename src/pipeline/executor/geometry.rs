@@ -65,8 +65,8 @@ impl GeometryWorker {
     fn subdraw(&mut self, cpu: Cpu, recording: &Recording<'_>, subdraw: &SubDraw, chunk: &mut Chunk) {
         let Self { assembly, vertices, visible, points, lines, pixels, unbinned, .. } = self;
         let draw = &recording.draws[subdraw.draw];
-        let (pipeline_state, corners) =
-            (&recording.pipeline_states[draw.pipeline_state], draw.topology.corners());
+        let pipeline_state = &recording.pipeline_states[draw.pipeline_state];
+        let corners = draw.topology.corners();
         dispatch!(cpu, S => assembly.assemble::<S>(draw, subdraw));
         if assembly.corners.is_empty() {
             return;

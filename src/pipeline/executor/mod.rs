@@ -91,7 +91,7 @@ impl Executor {
         mode: RunMode<'_>,
     ) -> Result<()> {
         let plan = Plan::new(recording, rayon::current_num_threads());
-        let tiled = TiledAttachments::new(&recording.framebuffer, attachments);
+        let tiled = TiledAttachments::new(&recording.framebuffer, attachments)?;
         let mut between_rounds: Vec<Mutex<Option<TileBuffer>>> = Vec::new();
         let mut done = 0;
         loop {
@@ -111,8 +111,7 @@ impl Executor {
         drop(tiled);
         for attachment in attachments {
             if let Memory::Texture { texture, level, layer } = &mut attachment.target.memory {
-                let (height, layer) = (recording.framebuffer.size[1] as usize, *layer as usize);
-                texture.update_gutter(*level, layer * height..(layer + 1) * height);
+                texture.update_gutters(*level, *layer)?;
             }
         }
         recording.check_cancelled()
@@ -179,10 +178,7 @@ impl Executor {
                     }
                     match between_rounds.get(index).and_then(|kept| lock(kept).take()) {
                         Some(buffer) => worker.buffer = buffer,
-                        None if !is_touched => {
-                            tiled.clear(index);
-                            continue;
-                        }
+                        None if !is_touched && tiled.try_clear(self.cpu, index) => continue,
                         None => tiled.load(self.cpu, index, &mut worker.buffer),
                     }
                     worker.timer.lap(|stages| &mut stages.memory);

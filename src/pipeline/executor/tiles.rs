@@ -63,8 +63,8 @@ impl TileWorker {
                 (0..later.len().min(LANES)).step_by(4).for_each(|slot| prefetch(later, slot));
             }
             while first < list.len() && !recording.is_cancelled() {
-                let (count, state_index) =
-                    (tile.batch_len(&list[first..]), tile.pipeline_state_of(&list[first]));
+                let count = tile.batch_len(&list[first..]);
+                let state_index = tile.pipeline_state_of(&list[first]);
                 let pipeline_state: &PipelineState = &recording.pipeline_states[state_index];
                 if late_state.is_some_and(|late| late != state_index) {
                     self.flush(tile);

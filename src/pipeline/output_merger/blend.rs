@@ -24,10 +24,10 @@ impl<S: Isa> BlendInputs<S> {
 
     #[inline(always)]
     fn solve<const N: usize>(&self, equation: BlendEquation, channels: [usize; N]) -> [F32<S>; N] {
-        let (source, destination) =
-            (pick(&self.source, channels, self.white), pick(&self.destination, channels, 1.0));
-        let (from, to) =
-            (self.term(source, equation.src, channels), self.term(destination, equation.dest, channels));
+        let source = pick(&self.source, channels, self.white);
+        let destination = pick(&self.destination, channels, 1.0);
+        let from = self.term(source, equation.src, channels);
+        let to = self.term(destination, equation.dest, channels);
         let mut result = from;
         for (i, value) in result.iter_mut().enumerate() {
             *value = match equation.op {

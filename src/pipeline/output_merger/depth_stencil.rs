@@ -30,8 +30,8 @@ impl DepthStencilTest {
         let mut passes = self.test.passes(depth, location.load(&planes[0]));
         if let Some(stencil) = &self.stencil {
             let (stored, is_back) = (location.load::<S>(&planes[samples]), Mask::from_bits(back_facing));
-            let (front, back) =
-                (stencil.test(&stencil.front, stored, passes), stencil.test(&stencil.back, stored, passes));
+            let front = stencil.test(&stencil.front, stored, passes);
+            let back = stencil.test(&stencil.back, stored, passes);
             passes &= is_back & back.0 | !is_back & front.0;
             if stencil.write_mask != 0 {
                 let encoded_op = front.1.replace(is_back, back.1);

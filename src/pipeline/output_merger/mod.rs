@@ -41,8 +41,9 @@ fn late_tests<S: Isa, const GROUPS: usize>(
     index: usize,
     planes: &mut [Plane],
 ) {
-    let (pipeline_state, samples, back_facing) =
-        (context.pipeline_state, context.tile.samples(), packet.back_facing(context));
+    let pipeline_state = context.pipeline_state;
+    let samples = context.tile.samples();
+    let back_facing = packet.back_facing(context);
     for (sample, live) in packet.samples.live[..samples].iter_mut().enumerate() {
         *live &= !batch.discarded[index];
         if pipeline_state.alpha_to_coverage {

@@ -117,7 +117,9 @@ impl TargetMerge {
         colors: [&[Row; 4]; 2],
         planes: &mut [Plane],
     ) {
-        let (format, words, samples) = (self.format, self.format.words(), live.len());
+        let format = self.format;
+        let words = self.format.words();
+        let samples = live.len();
         let source = four!(|i| colors[0][i].float::<S>());
         let mut encoded = [I32::splat(0); 4];
         if self.blend.is_none() {
@@ -162,6 +164,7 @@ impl TargetMerge {
 
     #[inline(always)]
     fn in_range<S: Isa>(&self, color: [F32<S>; 4]) -> [F32<S>; 4] {
-        if self.format.is_bytes() { four!(|i| color[i].saturate()) } else { color }
+        let Some([least, greatest]) = self.format.range() else { return color };
+        four!(|i| color[i].clamp(least, greatest))
     }
 }

@@ -8,7 +8,8 @@ pub(crate) struct DepthBias {
     pub steps: f32,
     pub slope_scale: f32,
     pub range: [f32; 2],
-    pub is_fixed_point: bool,
+    /// The buffer's smallest step, if it is in fixed point.
+    pub fixed_step: Option<f32>,
 }
 
 impl DepthBias {
@@ -18,7 +19,7 @@ impl DepthBias {
             steps: state.depth_bias as f32,
             slope_scale: state.slope_scaled_depth_bias,
             range: [if limit < 0.0 { limit } else { f32::MIN }, if limit > 0.0 { limit } else { f32::MAX }],
-            is_fixed_point: format == Some(Format::Depth24Stencil8),
+            fixed_step: format.and_then(Format::depth_steps).map(f32::recip),
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::pipeline::state::{DepthStencilState, StencilFace, StencilOp};
 use crate::simd::{F32, I32, Isa};
-use crate::texture::{Compare, Format, RangeTest, quantize_depth};
+use crate::texture::{Compare, Format, RangeTest};
 
 /// Depth and stencil state that has some effect.
 #[derive(Clone, Copy, Debug)]
@@ -10,7 +10,8 @@ pub(crate) struct DepthStencilTest {
     pub func: Compare,
     pub test: RangeTest,
     pub writes_depth: bool,
-    is_fixed_point: bool,
+    /// What stands for 1, if depths are in fixed point.
+    steps: Option<f32>,
     pub stencil: Option<StencilTest>,
 }
 
@@ -73,15 +74,11 @@ impl DepthStencilTest {
                 .iter()
                 .any(|face| [face.fail_op, face.depth_fail_op] != [StencilOp::Keep; 2]),
         });
-        let func = if state.depth_enable { state.depth_func } else { Compare::Always };
-        let writes_depth = state.depth_enable && state.depth_write;
-        let tests = Self {
-            func,
-            test: RangeTest::new(func),
-            writes_depth,
-            is_fixed_point: format == Format::Depth24Stencil8,
-            stencil,
-        };
+        let has_depth = state.depth_enable && format.is_depth();
+        let func = if has_depth { state.depth_func } else { Compare::Always };
+        let writes_depth = has_depth && state.depth_write;
+        let tests =
+            Self { func, test: RangeTest::new(func), writes_depth, steps: format.depth_steps(), stencil };
         (func != Compare::Always || writes_depth || stencil.is_some()).then_some(tests)
     }
 
@@ -125,6 +122,6 @@ impl DepthStencilTest {
     /// The depth as the tile buffer holds it. Those words sort as the depths do.
     #[inline(always)]
     pub(crate) fn quantize<S: Isa>(&self, depth: F32<S>) -> I32<S> {
-        if self.is_fixed_point { quantize_depth(depth) } else { depth }.bits()
+        if let Some(steps) = self.steps { (depth * steps).round().to_int() } else { depth.bits() }
     }
 }

@@ -47,7 +47,7 @@ impl ShaderFlags {
             writes_depth,
             has_centroids: shader.varyings.centroid != 0,
             suits_preshading: topology.corners() < 3
-                && shader.varyings.no_perspective == 0
+                && shader.varyings.no_perspective | shader.varyings.clip_distances == 0
                 && shader.cost <= MAX_PRESHADED_COST
                 && !shader.takes_derivatives
                 && !shader.reads_position,
@@ -140,6 +140,9 @@ impl PipelineState {
         }
         let depth_stencil =
             framebuffer.depth.and_then(|format| DepthStencilTest::new(&state.depth_stencil, format));
+        if framebuffer.is_depth_read_only && depth_stencil.is_some_and(|tests| tests.changes_buffers()) {
+            return Err(StateError::ReadOnlyWritten.into());
+        }
         let alpha_to_coverage =
             state.blend.alpha_to_coverage_enable && flags.outputs > 0 && flags.integer_outputs & 1 == 0;
         let drops_samples = flags.discards || alpha_to_coverage;
@@ -221,7 +224,8 @@ fn merges(state: &State, flags: ShaderFlags, framebuffer: &Framebuffer) -> Resul
     let (mut merges, mut plane) = (Vec::new(), 0);
     for (index, &format) in framebuffer.colors.iter().enumerate().take(flags.outputs) {
         let (target, is_integer) = (state.blend.targets[index], flags.integer_outputs >> index & 1 == 1);
-        if is_integer != (format == Format::R32Uint) {
+        if is_integer != format.is_integer() {
+            let format = framebuffer.color_formats[index];
             return Err(ShaderError::OutputType { target: index, is_integer, format }.into());
         }
         if target.blend.is_some_and(|blend| blend.is_dual_source())

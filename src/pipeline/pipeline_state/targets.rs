@@ -28,14 +28,13 @@ impl TargetMerge {
         constant: Vec4,
     ) -> Option<Self> {
         let channels = format.channels();
-        let bits = format.words() * 32 / channels;
         let written = &state.write_mask.0[..channels];
         let protected = (0..channels)
             .filter(|&channel| !written[channel])
-            .map(|channel| (u128::MAX >> (128 - bits)) << (channel * bits));
+            .map(|channel| ((1u128 << format.bits()[channel]) - 1) << format.first_bit(channel));
         let protected =
             protected.reduce(|all, next| all | next).map(|all| four!(|i| (all >> (i * 32)) as u32));
-        let blend = state.blend.filter(|_| format != Format::R32Uint);
+        let blend = state.blend.filter(|_| !format.is_integer());
         written.contains(&true).then_some(Self { output, first_word, format, blend, constant, protected })
     }
 

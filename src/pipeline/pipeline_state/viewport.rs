@@ -35,8 +35,8 @@ impl ViewportTransform {
     pub fn new(view: Viewport, clips_depth: bool) -> Self {
         let half_size = [view.width / 2.0, view.height / 2.0];
         let limits = |low: f32, high: f32| {
-            let (x, y) =
-                (|at: f32| (at - view.x) / half_size[0] - 1.0, |at: f32| 1.0 - (at - view.y) / half_size[1]);
+            let x = |at: f32| (at - view.x) / half_size[0] - 1.0;
+            let y = |at: f32| 1.0 - (at - view.y) / half_size[1];
             [x(low), x(high), y(high), y(low)]
         };
         Self {
@@ -77,7 +77,9 @@ impl ViewportTransform {
     /// A vertex's first slot: snapped x and y, depth, and 1/w.
     #[inline(always)]
     pub(crate) fn to_screen<S: Isa>(&self, position: [F32<S>; 4]) -> [I32<S>; 4] {
-        let ([x, y], [_, _, z, w], [near, far]) = (self.snap(position), position, self.depth_range);
+        let [x, y] = self.snap(position);
+        let [_, _, z, w] = position;
+        let [near, far] = self.depth_range;
         [x, y, (z / w * (far - near) + near).bits(), w.recip().bits()]
     }
 }

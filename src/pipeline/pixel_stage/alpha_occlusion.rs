@@ -21,7 +21,7 @@ const LISTS_SKIPPED: u32 = 7;
 /// Where a kept vector goes. The indices of quads and pixels are kept apart because they are large.
 #[derive(Clone, Copy, Zeroable)]
 struct Destination {
-    /// A block's place.
+    /// A block's location.
     location: u32,
     /// As [`PixelLocations`]'s parameter.
     groups: u16,
@@ -100,8 +100,9 @@ impl AlphaOcclusion {
         is_unorm8: bool,
         samples: usize,
     ) {
-        let (colors, destinations, mut count) =
-            (self.colors.spare(PIXEL_BATCH), self.destinations.spare(PIXEL_BATCH), 0);
+        let colors = self.colors.spare(PIXEL_BATCH);
+        let destinations = self.destinations.spare(PIXEL_BATCH);
+        let mut count = 0;
         let all_samples = self.samples.spare(PIXEL_BATCH);
         for (packet, color) in packets.iter().zip(&batch.colors[0]) {
             let source_over = SourceOver::<S>::new(color, is_unorm8);

@@ -2,12 +2,10 @@
 //!
 //! Blocks, quads and pixels differ only in how they load their vertices, so all get the same bits.
 
-use crate::pipeline::pipeline_state::{PrimitiveKind, SUBPIXELS, TestStage, sample_offsets};
-use crate::pipeline::primitive::{
-    Barycentrics, Corners, DepthPlane, in_perspective, interpolate_varying, inverse_sum,
-};
+use crate::pipeline::pipeline_state::{PrimitiveKind, TestStage, sample_offsets};
+use crate::pipeline::primitive::{Barycentrics, Corners, DepthPlane, Varying};
 use crate::pipeline::tile::{DrawContext, Packet, SampleDepths, first_of_quads};
-use crate::shader::{MAX_VARYINGS, PixelBatch};
+use crate::shader::{Layout, MAX_VARYINGS, PixelBatch};
 use crate::simd::{
     F32, I32, Isa, Mask, PIXEL_BATCH, Row, Slot, dispatch, four, gather_slots, join_quads, set_bits,
 };
@@ -16,79 +14,197 @@ use crate::simd::{
 #[derive(Default)]
 pub(crate) struct Interpolator {
     pub depths: SampleDepths,
-    /// The second and third corners' weights, for each way of interpolating.
+    /// The second and third corners' weights: with perspective and then without, each at the centre and the centroid.
     weights: [[[Row; 2]; PIXEL_BATCH]; 4],
 }
 
+/// A batch of packets.
+#[derive(Clone, Copy)]
+struct Packets<'a, const GROUPS: usize> {
+    context: &'a DrawContext<'a>,
+    list: &'a [Packet<GROUPS>],
+    /// A bit for each that cannot share the set-up of the one before, and one for the end.
+    starts: u32,
+}
+
 impl Interpolator {
+    /// Fills in what the pixel function reads, for each packet.
+    ///
+    /// Weights, depths and varyings each have a loop of their own: short loops overlap their rounds.
     pub fn run<const GROUPS: usize>(
         &mut self,
         context: &DrawContext<'_>,
-        packets: &[Packet<GROUPS>],
-        run: &mut PixelBatch,
+        list: &[Packet<GROUPS>],
+        batch: &mut PixelBatch,
     ) {
-        interpolate(
-            context,
-            packets,
-            &mut Stages { run, depths: &mut self.depths, weights: &mut self.weights },
-        );
+        let shader = &context.draw.reflection;
+        let state = context.pipeline_state;
+        let cpu = context.tile.cpu;
+        // Neighbouring blocks mostly belong to one primitive.
+        let (mut starts, mut last) = (1u32 << list.len(), u32::MAX);
+        for (index, packet) in list.iter().enumerate() {
+            starts |=
+                u32::from(GROUPS > 1 || std::mem::replace(&mut last, packet.primitive) != packet.primitive)
+                    << index;
+        }
+        let (packets, layout) = (Packets { context, list, starts }, &shader.varyings);
+        batch.count = list.len();
+        if shader.runs_pixel_function() {
+            for (index, packet) in list.iter().enumerate().take(PIXEL_BATCH) {
+                batch.active[index] =
+                    if shader.takes_derivatives { first_of_quads(packet.pixels) * 15 } else { packet.pixels };
+                batch.front_facing[index] = !packet.back_facing(context);
+            }
+        }
+        if shader.reads_position || state.test_stage != TestStage::Early {
+            dispatch!(cpu, S => self.find_depths::<S, GROUPS>(packets, batch));
+        }
+        if layout.words == 0 {
+            return;
+        }
+        let flat = if matches!(state.kind, PrimitiveKind::Point { .. }) { u64::MAX } else { layout.flat };
+        let is_usual = state.fast_paths
+            && state.kind == PrimitiveKind::Triangle
+            && layout.no_perspective | layout.centroid == 0;
+        if is_usual && flat == 0 && layout.words <= 4 {
+            return dispatch!(cpu, S => interpolate_one_slot::<S, GROUPS>(packets, batch));
+        }
+        if is_usual {
+            dispatch!(cpu, S => self.find_weights::<S, GROUPS>(packets, PrimitiveKind::Triangle, 0));
+        } else {
+            for mode in (0..4).filter(|&mode| {
+                (0..layout.words).any(|word| flat >> word & 1 == 0 && mode_of(layout, word) == mode)
+            }) {
+                dispatch!(cpu, S => self.find_weights::<S, GROUPS>(packets, state.kind, mode));
+            }
+        }
+        if is_usual && flat == 0 {
+            dispatch!(cpu, S => self.interpolate::<S, GROUPS, true>(packets, 0, batch));
+        } else {
+            dispatch!(cpu, S => self.interpolate::<S, GROUPS, false>(packets, flat, batch));
+        }
+    }
+
+    /// `mode` is an index of `self.weights`.
+    #[inline(always)]
+    fn find_weights<S: Isa, const GROUPS: usize>(
+        &mut self,
+        Packets { context, list, starts }: Packets<'_, GROUPS>,
+        kind: PrimitiveKind,
+        mode: usize,
+    ) {
+        for span in spans::<GROUPS>(starts) {
+            let positions = corner_slots::<S, GROUPS>(context, &list[span.start], 0);
+            let barycentrics = Barycentrics::new(&positions, kind, context.tile.origin(), mode < 2);
+            for (index, packet) in span.clone().zip(&list[span]) {
+                let mut at = packet.location.float_coordinates::<S>();
+                if mode % 2 == 1 && context.tile.samples() > 1 {
+                    let [across, down] = to_centroid::<S, GROUPS>(context, packet);
+                    at = [at[0] + across, at[1] + down];
+                }
+                let [second, third] = barycentrics.at(at);
+                self.weights[mode % 4][index % PIXEL_BATCH] = [second.row(), third.row()];
+            }
+        }
+    }
+
+    /// `USUAL` promises that every varying has perspective, and is found at the pixel's centre.
+    #[inline(always)]
+    fn interpolate<S: Isa, const GROUPS: usize, const USUAL: bool>(
+        &self,
+        Packets { context, list, starts }: Packets<'_, GROUPS>,
+        flat: u64,
+        batch: &mut PixelBatch,
+    ) {
+        let layout = &context.draw.reflection.varyings;
+        let words = layout.words.min(MAX_VARYINGS);
+        for span in spans::<GROUPS>(starts) {
+            for slot in 0..words.div_ceil(4) {
+                let slots = corner_slots::<S, GROUPS>(context, &list[span.start], slot + 1);
+                four!(|i| if slot * 4 + i < words {
+                    let (word, varying) = (slot * 4 + i, Varying::new(&slots, i));
+                    let weights = &self.weights[if USUAL { 0 } else { mode_of(layout, word) }];
+                    for index in span.clone() {
+                        let [second, third] = &weights[index % PIXEL_BATCH];
+                        let is_flat = !USUAL && flat >> word & 1 == 1;
+                        let value =
+                            if is_flat { varying.first } else { varying.at([second.float(), third.float()]) };
+                        batch.varyings[index % PIXEL_BATCH * words + word] = value.row();
+                    }
+                });
+            }
+        }
+    }
+
+    /// Sets the position, and each sample's depth just as the rasterizer finds it.
+    #[inline(always)]
+    fn find_depths<S: Isa, const GROUPS: usize>(
+        &mut self,
+        Packets { context, list, starts }: Packets<'_, GROUPS>,
+        batch: &mut PixelBatch,
+    ) {
+        let (origin @ [left, top], state) = (context.tile.origin(), context.pipeline_state);
+        for span in spans::<GROUPS>(starts) {
+            let positions = corner_slots::<S, GROUPS>(context, &list[span.start], 0);
+            let (corners, packets) = (Corners::of(&positions), span.clone().zip(&list[span]));
+            let plane = DepthPlane::new(&positions, &corners.gradients(state.kind), state);
+            let offset = corners.offset_to(0, left, top);
+            for (index, packet) in packets.clone() {
+                let [x, y] = packet.location.float_coordinates::<S>();
+                let depths = &mut self.depths[index % PIXEL_BATCH];
+                let depth = plane.at([x + offset[0], y + offset[1]]);
+                if context.tile.samples() == 1 {
+                    depths[0] = plane.clamp(depth).row();
+                } else {
+                    for (row, &offset) in depths.iter_mut().zip(sample_offsets(context.tile.samples())) {
+                        *row = plane.clamp(depth + plane.to_sample(offset)).row();
+                    }
+                }
+            }
+            if context.draw.reflection.reads_position {
+                let barycentrics = Barycentrics::new(&positions, state.kind, origin, true);
+                for (index, packet) in packets {
+                    let at @ [x, y] = packet.location.float_coordinates::<S>();
+                    // Unlike a tested depth this is not clamped, so that its derivatives are right at the edges.
+                    let depth = plane.at([x + offset[0], y + offset[1]]);
+                    let position =
+                        [x + (left as f32 + 0.5), y + (top as f32 + 0.5), depth, barycentrics.w_at(at)];
+                    batch.positions[index % PIXEL_BATCH] = four!(|i| position[i].row());
+                }
+            }
+        }
     }
 }
 
-struct Stages<'a> {
-    run: &'a mut PixelBatch,
-    depths: &'a mut SampleDepths,
-    weights: &'a mut [[[Row; 2]; PIXEL_BATCH]; 4],
+/// Which of an [`Interpolator`]'s weights a word of the varyings takes.
+#[inline(always)]
+fn mode_of(layout: &Layout, word: usize) -> usize {
+    ((layout.centroid >> word & 1) + (layout.no_perspective >> word & 1) * 2) as usize
 }
 
-/// Fills in what the pixel function reads, for each packet.
-///
-/// Weights, depths and varyings each have a loop of their own: short loops overlap their rounds.
-fn interpolate<const GROUPS: usize>(
-    context: &DrawContext<'_>,
-    packets: &[Packet<GROUPS>],
-    stages: &mut Stages,
+/// Where a triangle's varyings fit in one slot, their weights need not leave the registers.
+#[inline(always)]
+fn interpolate_one_slot<S: Isa, const GROUPS: usize>(
+    Packets { context, list, starts }: Packets<'_, GROUPS>,
+    batch: &mut PixelBatch,
 ) {
-    let (shader, layout, cpu) =
-        (&context.draw.reflection, &context.draw.reflection.varyings, context.tile.cpu);
-    // Neighbouring blocks mostly belong to one primitive, and then share its set-up.
-    let mut starts = 1u32 << packets.len();
-    let (mut last, by_quads) = (u32::MAX, shader.takes_derivatives);
-    for (index, packet) in packets.iter().enumerate() {
-        starts |= u32::from(GROUPS > 1 || std::mem::replace(&mut last, packet.primitive) != packet.primitive)
-            << index;
-    }
-    stages.run.count = packets.len();
-    if shader.runs_pixel_function() {
-        for (index, packet) in packets.iter().enumerate().take(PIXEL_BATCH) {
-            stages.run.active[index] =
-                if by_quads { first_of_quads(packet.pixels) * 15 } else { packet.pixels };
-            stages.run.front_facing[index] = !packet.back_facing(context);
+    let words = context.draw.reflection.varyings.words.min(4);
+    for span in spans::<GROUPS>(starts) {
+        let positions = corner_slots::<S, GROUPS>(context, &list[span.start], 0);
+        let barycentrics =
+            Barycentrics::new(&positions, PrimitiveKind::Triangle, context.tile.origin(), true);
+        let slots = corner_slots::<S, GROUPS>(context, &list[span.start], 1);
+        let varyings = four!(|i| Varying::new(&slots, i));
+        for (index, packet) in span.clone().zip(&list[span]) {
+            let weights = barycentrics.at(packet.location.float_coordinates());
+            four!(|i| if i < words {
+                batch.varyings[index % PIXEL_BATCH * words + i] = varyings[i].at(weights).row();
+            });
         }
-    }
-    let is_point = matches!(context.pipeline_state.kind, PrimitiveKind::Point { .. });
-    let is_plain = layout.no_perspective | layout.centroid == 0
-        && context.pipeline_state.kind == PrimitiveKind::Triangle;
-    if shader.reads_position || context.pipeline_state.test_stage != TestStage::Early {
-        dispatch!(cpu, S => place_in_depth::<S, GROUPS>(context, packets, starts, stages));
-    }
-    if is_plain && !shader.reads_position {
-        if layout.words == 2 && layout.flat == 0 {
-            return dispatch!(cpu, S => mix_pair::<S, GROUPS>(context, packets, starts, stages));
-        }
-        dispatch!(cpu, S => weigh::<S, GROUPS>(context, packets, starts, stages));
-    } else if !is_point || shader.reads_position {
-        dispatch!(cpu, S => weigh_every_way::<S, GROUPS>(context, packets, starts, stages));
-    }
-    let flat = if is_point { u64::MAX } else { layout.flat };
-    if flat | layout.no_perspective | layout.centroid == 0 {
-        dispatch!(cpu, S => mix::<S, GROUPS, true>(context, packets, starts, stages, 0));
-    } else {
-        dispatch!(cpu, S => mix::<S, GROUPS, false>(context, packets, starts, stages, flat));
     }
 }
 
-/// The stretches between the set bits. Only blocks can share one.
+/// The spans between the set bits. Only blocks can share one.
 #[inline(always)]
 fn spans<const GROUPS: usize>(starts: u32) -> impl Iterator<Item = std::ops::Range<usize>> {
     set_bits(starts)
@@ -145,205 +261,6 @@ fn corner_slots<S: Isa, const GROUPS: usize>(
     ]
 }
 
-/// The shares of triangles with perspective, and the lanes where they add up to 1 as they are.
-#[inline(always)]
-fn triangle_barycentrics<S: Isa, const GROUPS: usize>(
-    context: &DrawContext<'_>,
-    packet: &Packet<GROUPS>,
-) -> (Barycentrics<S>, Mask<S>) {
-    let positions = corner_slots::<S, GROUPS>(context, packet, 0);
-    let (corners, mut factors) = (
-        Corners::of(&positions),
-        [positions[0][3].as_float(), positions[1][3].as_float(), positions[2][3].as_float()],
-    );
-    // Where w is the same at all corners, as in 2D, the shares have a constant sum.
-    let is_affine = factors[0].eq(factors[1]) & factors[0].eq(factors[2]);
-    if is_affine.any() {
-        let scale = F32::splat(SUBPIXELS as f32) / corners.signed_area();
-        for factor in &mut factors {
-            *factor = factor.replace(is_affine, scale);
-        }
-    }
-    (Barycentrics::new(&corners, PrimitiveKind::Triangle, context.tile.origin()).times(factors), is_affine)
-}
-
-/// Finds the corners' weights in triangles, with perspective.
-#[inline(always)]
-fn weigh<S: Isa, const GROUPS: usize>(
-    context: &DrawContext<'_>,
-    packets: &[Packet<GROUPS>],
-    starts: u32,
-    stages: &mut Stages,
-) {
-    for span in spans::<GROUPS>(starts) {
-        let (barycentrics, is_affine) = triangle_barycentrics::<S, GROUPS>(context, &packets[span.start]);
-        let (some_affine, all_affine) = (is_affine.any(), is_affine.all());
-        for (index, packet) in span.clone().zip(&packets[span]) {
-            let barycentrics = barycentrics.at(packet.location.float_coordinates());
-            stages.weights[0][index % PIXEL_BATCH] = if all_affine {
-                [barycentrics[1].row(), barycentrics[2].row()]
-            } else {
-                let scale = inverse_sum(barycentrics);
-                let scale = if GROUPS > 1 && some_affine { scale.replace(is_affine, 1.0) } else { scale };
-                [(barycentrics[1] * scale).row(), (barycentrics[2] * scale).row()]
-            };
-        }
-    }
-}
-
-/// Finds the corners' weights in any primitive, for each way of interpolating that is needed.
-#[inline(always)]
-fn weigh_every_way<S: Isa, const GROUPS: usize>(
-    context: &DrawContext<'_>,
-    packets: &[Packet<GROUPS>],
-    starts: u32,
-    stages: &mut Stages,
-) {
-    let shader = &context.draw.reflection;
-    for span in spans::<GROUPS>(starts) {
-        let positions = corner_slots::<S, GROUPS>(context, &packets[span.start], 0);
-        let [first, second, third] =
-            [positions[0][3].as_float(), positions[1][3].as_float(), positions[2][3].as_float()];
-        let barycentrics =
-            Barycentrics::new(&Corners::of(&positions), context.pipeline_state.kind, context.tile.origin());
-        for (index, packet) in span.clone().zip(&packets[span]) {
-            let (index, mut at) = (index % PIXEL_BATCH, packet.location.float_coordinates::<S>());
-            for centroid in 0..if shader.varyings.centroid == 0 { 1 } else { 2 } {
-                if centroid == 1 && context.tile.samples() > 1 {
-                    let [across, down] = to_centroid::<S, GROUPS>(context, packet);
-                    at = [at[0] + across, at[1] + down];
-                }
-                let linear @ [a, b, c] = barycentrics.at(at);
-                let (weights, scale) = in_perspective(linear, [first, second, third]);
-                stages.weights[centroid][index] = [weights[0].row(), weights[1].row()];
-                if shader.varyings.no_perspective != 0 {
-                    stages.weights[2 + centroid][index] =
-                        [(b * inverse_sum(linear)).row(), (c * inverse_sum(linear)).row()];
-                }
-                if shader.reads_position && centroid == 0 {
-                    stages.run.positions[index][3] = ((a + (b + c)) * scale).row();
-                }
-            }
-        }
-    }
-}
-
-/// Mixes the corners' varyings. `PLAIN` promises that all have perspective.
-#[inline(always)]
-fn mix<S: Isa, const GROUPS: usize, const PLAIN: bool>(
-    context: &DrawContext<'_>,
-    packets: &[Packet<GROUPS>],
-    starts: u32,
-    stages: &mut Stages,
-    flat: u64,
-) {
-    let layout = &context.draw.reflection.varyings;
-    let words = layout.words.min(MAX_VARYINGS);
-    for span in spans::<GROUPS>(starts) {
-        for slot in 0..words.div_ceil(4) {
-            let slots = corner_slots::<S, GROUPS>(context, &packets[span.start], slot + 1);
-            four!(|i| {
-                let word = slot * 4 + i;
-                if word < words {
-                    let first = slots[0][i].as_float();
-                    let deltas = [slots[1][i].as_float() - first, slots[2][i].as_float() - first];
-                    let way = (layout.centroid >> word & 1) + (layout.no_perspective >> word & 1) * 2;
-                    let weights = &stages.weights[if PLAIN { 0 } else { way as usize }];
-                    for index in span.clone() {
-                        let [second, third] = &weights[index % PIXEL_BATCH];
-                        stages.run.varyings[index % PIXEL_BATCH * words + word] =
-                            match !PLAIN && flat >> word & 1 == 1 {
-                                true => first.row(),
-                                false => {
-                                    interpolate_varying(first, deltas, [second.float(), third.float()]).row()
-                                }
-                            };
-                    }
-                }
-            });
-        }
-    }
-}
-
-/// Stands for [`weigh`] and [`mix`] in triangles with just two varyings: a texture's coordinates. For
-/// so few it is quicker to give each a plane of its own.
-#[inline(always)]
-fn mix_pair<S: Isa, const GROUPS: usize>(
-    context: &DrawContext<'_>,
-    packets: &[Packet<GROUPS>],
-    starts: u32,
-    stages: &mut Stages,
-) {
-    for span in spans::<GROUPS>(starts) {
-        let (barycentrics, is_affine) = triangle_barycentrics::<S, GROUPS>(context, &packets[span.start]);
-        let slots = corner_slots::<S, GROUPS>(context, &packets[span.start], 1);
-        let [u, v, ..] = four!(|i| {
-            let first = slots[0][i].as_float();
-            (first, barycentrics.slopes([slots[1][i].as_float() - first, slots[2][i].as_float() - first]))
-        });
-        let locations = packets[span.clone()].iter().zip(&mut stages.run.varyings.as_chunks_mut().0[span]);
-        if is_affine.all() {
-            for (packet, rows) in locations {
-                let [dx, dy] = barycentrics.offset(packet.location.float_coordinates());
-                *rows = [
-                    interpolate_varying(u.0, u.1, [dx, dy]).row(),
-                    interpolate_varying(v.0, v.1, [dx, dy]).row(),
-                ];
-            }
-        } else {
-            for (packet, rows) in locations {
-                let at = packet.location.float_coordinates();
-                let ([dx, dy], scale) = (barycentrics.offset(at), barycentrics.inverse_sum_at(at));
-                let scale = if GROUPS > 1 { scale.replace(is_affine, 1.0) } else { scale };
-                *rows = [
-                    (u.0 + (u.1[0] * dx + u.1[1] * dy) * scale).row(),
-                    (v.0 + (v.1[0] * dx + v.1[1] * dy) * scale).row(),
-                ];
-            }
-        }
-    }
-}
-
-/// Sets the position, and each sample's depth just as the rasterizer finds it.
-#[inline(always)]
-fn place_in_depth<S: Isa, const GROUPS: usize>(
-    context: &DrawContext<'_>,
-    packets: &[Packet<GROUPS>],
-    starts: u32,
-    stages: &mut Stages,
-) {
-    let [left, top] = context.tile.origin();
-    for span in spans::<GROUPS>(starts) {
-        let positions = corner_slots::<S, GROUPS>(context, &packets[span.start], 0);
-        let corners = Corners::of(&positions);
-        let (plane, offset) = (
-            DepthPlane::new(
-                &positions,
-                &corners.gradients(context.pipeline_state.kind),
-                context.pipeline_state,
-            ),
-            corners.offset_to(0, left, top),
-        );
-        for (index, packet) in span.clone().zip(&packets[span]) {
-            let ([x, y], depths) =
-                (packet.location.float_coordinates::<S>(), &mut stages.depths[index % PIXEL_BATCH]);
-            let depth = plane.at([x + offset[0], y + offset[1]]);
-            if context.draw.reflection.reads_position {
-                // Unlike a tested depth this is not clamped, so that its derivatives are right at the edges.
-                let position = [(x + (left as f32 + 0.5)).row(), (y + (top as f32 + 0.5)).row(), depth.row()];
-                stages.run.positions[index % PIXEL_BATCH][..3].copy_from_slice(&position);
-            }
-            if context.tile.samples() == 1 {
-                depths[0] = plane.clamp(depth).row();
-            } else {
-                for (row, &offset) in depths.iter_mut().zip(sample_offsets(context.tile.samples())) {
-                    *row = plane.clamp(depth + plane.to_sample(offset)).row();
-                }
-            }
-        }
-    }
-}
-
 /// From each pixel's centre to its centroid (Direct3D 11.3, 3.5.5).
 #[inline(always)]
 fn to_centroid<S: Isa, const GROUPS: usize>(
@@ -351,10 +268,8 @@ fn to_centroid<S: Isa, const GROUPS: usize>(
     packet: &Packet<GROUPS>,
 ) -> [F32<S>; 2] {
     let offsets = sample_offsets(context.tile.samples());
-    let (covered, allowed) = (
-        &packet.samples.covered[..offsets.len()],
-        context.pipeline_state.sample_mask | !(u8::MAX >> (8 - offsets.len())),
-    );
+    let covered = &packet.samples.covered[..offsets.len()];
+    let allowed = context.pipeline_state.sample_mask | !(u8::MAX >> (8 - offsets.len()));
     let (mut full, first_allowed) = (u16::MAX, allowed.trailing_zeros() as usize);
     for bits in covered {
         full &= bits;

@@ -208,7 +208,9 @@ impl Packet<4> {
         (self.back_facing, self.pixels) = (0, 0);
         for quad in 0..4 {
             let entry = *loose.get(quad).unwrap_or(&loose[0]);
-            let (at, lane, to) = (entry as usize / LANES, entry % LANES as u32, quad * 4);
+            let at = entry as usize / LANES;
+            let lane = entry % LANES as u32;
+            let to = quad * 4;
             let fragment = fragments.list[at];
             let [a, b, c, tag] = context.primitives[fragment.primitive as usize];
             (self.corners[0][quad], self.corners[1][quad], self.corners[2][quad]) = (a, b, c);

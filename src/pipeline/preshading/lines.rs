@@ -6,8 +6,8 @@
 use crate::pipeline::binner::UnbinnedPrimitives;
 use crate::pipeline::pipeline_state::{PipelineState, PrimitiveKind, SUBPIXELS};
 use crate::pipeline::primitive::{
-    Barycentrics, Corners, DRAW_SHIFT, DepthPlane, Edge, IS_PRESHADED, PixelBox, PreshadedFragment,
-    aliased_line_edges, in_perspective, interpolate_varying, load_positions, load_records, tile_range,
+    Barycentrics, Corners, DRAW_SHIFT, DepthPlane, Edge, IS_PRESHADED, PixelBox, PreshadedFragment, Varying,
+    aliased_line_edges, load_positions, load_records, tile_range,
 };
 use crate::pipeline::recording::Recording;
 use crate::scratch::ScratchVec;
@@ -49,23 +49,25 @@ impl PreshadedLines {
         unbinned: &mut UnbinnedPrimitives,
     ) {
         let (tag, draw) = ((draw as u32) << DRAW_SHIFT | IS_PRESHADED, &recording.draws[draw]);
-        let (pipeline_state, format) =
-            (&recording.pipeline_states[draw.pipeline_state], recording.framebuffer.colors[0]);
+        let pipeline_state = &recording.pipeline_states[draw.pipeline_state];
+        let format = recording.framebuffer.colors[0];
         let all_lines = std::mem::take(&mut self.primitives);
         for lines in all_lines.chunks(LANES) {
             let count = dispatch!(cpu, S => self.step::<S>(pipeline_state, lines));
             let steps = self.lit.len();
-            // Lanes that light nothing write to the place after the last.
+            // Lanes that light nothing write to the slot after the last.
             let (fragments, tiles) = (unbinned.primitives.spare(count + 1), unbinned.tiles.spare(count + 1));
             for first in (0..steps).step_by(PIXEL_BATCH) {
                 pixels.count = PIXEL_BATCH.min(steps - first);
-                dispatch!(cpu, S => self.weigh::<S>(pipeline_state, first..first + pixels.count));
-                dispatch!(cpu, S => self.mix::<S>(&draw.reflection.varyings, pixels));
+                dispatch!(cpu, S => self.find_weights::<S>(pipeline_state, first..first + pixels.count));
+                dispatch!(cpu, S => self.interpolate::<S>(&draw.reflection.varyings, pixels));
                 pixels.active[..pixels.count].copy_from_slice(&self.lit[first..][..pixels.count]);
                 pixels.front_facing = [u16::MAX; PIXEL_BATCH];
                 pixels.shade(cpu, &*draw.program, &draw.reflection, false);
                 dispatch!(cpu, S => for (index, [x, y]) in self.locations[first..][..pixels.count].iter().enumerate() {
-                    let (left, top, color) = (x.int::<S>(), y.int::<S>(), &pixels.colors[0][index]);
+                    let left = x.int::<S>();
+                    let top = y.int::<S>();
+                    let color = &pixels.colors[0][index];
                     let pixel = PixelBox { left, top, right: left + 1, bottom: top + 1 };
                     let color = format.encode(four!(|i| color[i].float::<S>()))[0];
                     let locations = I32::splat(count as i32)
@@ -84,25 +86,20 @@ impl PreshadedLines {
     }
 
     #[inline(always)]
-    fn mix<S: Isa>(&self, layout: &Layout, pixels: &mut PixelBatch) {
+    fn interpolate<S: Isa>(&self, layout: &Layout, pixels: &mut PixelBatch) {
         for slot in 0..layout.words.div_ceil(4) {
             let words = self.vertices[slot + 1..].as_flattened();
-            let (from, to) = (
-                gather_slots::<S>(words, self.starts[0].int() << 2),
-                gather_slots::<S>(words, self.starts[1].int() << 2),
-            );
+            let from = gather_slots::<S>(words, self.starts[0].int() << 2);
+            let to = gather_slots::<S>(words, self.starts[1].int() << 2);
             four!(|i| if slot * 4 + i < layout.words {
-                let (word, first) = (slot * 4 + i, from[i].as_float());
-                #[allow(clippy::eq_op, reason = "a line's third corner is its first")]
-                let (deltas, is_flat) =
-                    ([to[i].as_float() - first, first - first], layout.flat >> word & 1 == 1);
+                let (word, varying) = (slot * 4 + i, Varying::new(&[from, to, from], i));
                 for (index, [second, third]) in self.weights[..pixels.count].iter().enumerate() {
-                    pixels.varyings[index * layout.words + word] = if is_flat {
-                        first
+                    let value = if layout.flat >> word & 1 == 1 {
+                        varying.first
                     } else {
-                        interpolate_varying(first, deltas, [second.float(), third.float()])
-                    }
-                    .row();
+                        varying.at([second.float(), third.float()])
+                    };
+                    pixels.varyings[index * layout.words + word] = value.row();
                 }
             });
         }
@@ -111,17 +108,17 @@ impl PreshadedLines {
     /// Lists each line's pixels along its major axis, and returns how many are lit.
     #[inline(always)]
     fn step<S: Isa>(&mut self, pipeline_state: &PipelineState, lines: &[Slot]) -> usize {
-        let ((positions, _), records) =
-            (load_positions::<S>(pipeline_state, &self.vertices, lines), load_records::<S>(lines));
+        let (positions, _) = load_positions::<S>(pipeline_state, &self.vertices, lines);
+        let records = load_records::<S>(lines);
         self.positions = [four!(|i| positions[0][i].row()), four!(|i| positions[1][i].row())];
         self.starts = [records[0].row(), records[1].row()];
         let (corners @ Corners { x, y }, count) = (&Corners::of(&positions), lines.len());
-        let (mut edges, mut pixels) =
-            ([Edge::top_left([x[0]; 2], [x[0]; 2]); 4], corners.pixel_box(pipeline_state));
+        let mut edges = [Edge::top_left([x[0]; 2], [x[0]; 2]); 4];
+        let mut pixels = corners.pixel_box(pipeline_state);
         aliased_line_edges(corners, &mut edges, &mut pixels);
         let (Edge { from, along, .. }, is_steep) = (edges[0], (y[1] - y[0]).abs().gt((x[1] - x[0]).abs()));
-        let (mut major, end) =
-            (pixels.left.replace(is_steep, pixels.top), pixels.right.replace(is_steep, pixels.bottom));
+        let mut major = pixels.left.replace(is_steep, pixels.top);
+        let end = pixels.right.replace(is_steep, pixels.bottom);
         let is_first = x[0].replace(is_steep, y[0]).lt(x[1].replace(is_steep, y[1]));
         let mut minor = y[1].replace(is_steep, x[1]).replace(is_first, y[0].replace(is_steep, x[0])) >> 8;
 
@@ -133,13 +130,14 @@ impl PreshadedLines {
             (minor.replace(is_steep, major) << 8) + SUBPIXELS / 2,
         ];
         let mut inside = (centre[0] - from[0]) * across + (centre[1] - from[1]) * down;
-        let (bounds, is_listed) =
-            (pixels.within(pipeline_state.bounds), I32::lane_indices().lt(count as i32));
+        let bounds = pixels.within(pipeline_state.bounds);
+        let is_listed = I32::lane_indices().lt(count as i32);
         let steps = ((end - major) & is_listed.to_int()).greatest().max(0) as usize;
-        let (locations, lit, mut counts) =
-            (self.locations.reset(steps), self.lit.reset(steps), I32::splat(0));
+        let locations = self.locations.reset(steps);
+        let lit = self.lit.reset(steps);
+        let mut counts = I32::splat(0);
         let mut span_end = counts;
-        // The first column is within a pixel of the line's end, so that two more moves find its place.
+        // The first column is within a pixel of the line's end, so that two more moves find its pixel.
         for step in -2..steps as i32 {
             let (is_before, is_past) = (inside.lt(0).to_int(), (!inside.lt(width)).to_int());
             (inside, minor) = (inside + (width & is_before) - (width & is_past), minor - is_before + is_past);
@@ -169,20 +167,19 @@ impl PreshadedLines {
 
     /// Finds the weights and depths of some steps.
     #[inline(always)]
-    fn weigh<S: Isa>(&mut self, pipeline_state: &PipelineState, steps: std::ops::Range<usize>) {
+    fn find_weights<S: Isa>(&mut self, pipeline_state: &PipelineState, steps: std::ops::Range<usize>) {
         let [start, end] =
             [four!(|i| self.positions[0][i].int::<S>()), four!(|i| self.positions[1][i].int::<S>())];
         let positions = &[start, end, start];
         let corners = Corners::of(positions);
-        let (barycentrics, offset) =
-            (Barycentrics::new(&corners, PrimitiveKind::Line, [0, 0]), corners.offset_to(0, 0, 0));
+        let barycentrics = Barycentrics::new(positions, PrimitiveKind::Line, [0, 0], true);
+        let offset = corners.offset_to(0, 0, 0);
         let plane = DepthPlane::new(positions, &corners.gradients(PrimitiveKind::Line), pipeline_state);
-        let inverse_ws = [positions[0][3].as_float(), positions[1][3].as_float(), positions[2][3].as_float()];
         for (([x, y], weights), depth) in
             self.locations[steps].iter().zip(&mut self.weights).zip(&mut self.depths)
         {
             let at: [F32<S>; 2] = [x.int().to_float(), y.int().to_float()];
-            let ([second, third], _) = in_perspective(barycentrics.at(at), inverse_ws);
+            let [second, third] = barycentrics.at(at);
             (*weights, *depth) = (
                 [second.row(), third.row()],
                 pipeline_state

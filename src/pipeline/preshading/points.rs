@@ -45,18 +45,18 @@ impl PreshadedPoints {
         pixels: &mut PixelBatch,
         unbinned: &mut UnbinnedPrimitives,
     ) {
-        let (tag, draw) =
-            (I32::<S>::splat(((draw as u32) << DRAW_SHIFT | IS_PRESHADED) as i32), &recording.draws[draw]);
-        let (pipeline_state, words) =
-            (&recording.pipeline_states[draw.pipeline_state], draw.reflection.varyings.words);
+        let tag = I32::<S>::splat(((draw as u32) << DRAW_SHIFT | IS_PRESHADED) as i32);
+        let draw = &recording.draws[draw];
+        let pipeline_state = &recording.pipeline_states[draw.pipeline_state];
+        let words = draw.reflection.varyings.words;
         let ids = next_batch::<S>(&mut self.ids, &assembly.vertex_ids, &assembly.instance_ids, first);
         let rows = self.rows.reset(ids.len() * (4 + words));
         draw.program.vertices(S::CPU, ids, rows, 4 + words);
 
         pixels.count = 0;
         for (start, rows) in (first..).step_by(LANES).zip(rows.chunks_exact(4 + words)) {
-            let (position, [near, far]) =
-                (four!(|i| rows[i].float::<S>()), pipeline_state.viewport_transform.depth_range);
+            let position = four!(|i| rows[i].float::<S>());
+            let [near, far] = pipeline_state.viewport_transform.depth_range;
             let [x, y, depth, _] = pipeline_state.viewport_transform.to_screen(position);
             let covered =
                 Corners { x: [x; 3], y: [y; 3] }.pixel_box(pipeline_state).within(pipeline_state.bounds);
@@ -84,8 +84,8 @@ impl PreshadedPoints {
 
         let format = recording.framebuffer.colors[0];
         for (index, [boxes, depths, tiles]) in self.bounds[..pixels.count].iter().enumerate() {
-            let (kept, color) =
-                (pixels.active[index], format.encode(four!(|i| pixels.colors[0][index][i].float::<S>()))[0]);
+            let kept = pixels.active[index];
+            let color = format.encode(four!(|i| pixels.colors[0][index][i].float::<S>()))[0];
             let mut words = [boxes.int(), depths.int(), color, tiles.int()];
             if kept != u16::MAX {
                 let mut packed = Row::ZERO;

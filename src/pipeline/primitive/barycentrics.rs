@@ -1,105 +1,132 @@
-//! The weights of a primitive's corners at a pixel (Direct3D 11.3, 16.3).
+//! The weights of a primitive's corners at a pixel (Direct3D 11.3, 16.3), and the varyings that they give.
 
 use super::corners::{Corners, Gradients};
-use crate::pipeline::pipeline_state::PrimitiveKind;
-use crate::simd::{F32, Isa};
+use super::records::ScreenPositions;
+use crate::pipeline::pipeline_state::{PrimitiveKind, SUBPIXELS};
+use crate::simd::{F32, I32, Isa, Mask};
 
-/// Each corner's share of a point, times some factor, as a function of the point's place.
+/// Barycentric coordinates as functions of a pixel's position in its tile.
 ///
 /// The first corner's is not one less the others: beside a tiny w, that would lose every digit.
 #[derive(Clone, Copy)]
 pub(crate) struct Barycentrics<S: Isa> {
+    /// Each corner's change across and down. A triangle's are already divided by w.
     across: [F32<S>; 3],
     down: [F32<S>; 3],
     /// From the first and the second corner to the centre of the tile's first pixel.
     offsets: [[F32<S>; 2]; 2],
+    inverse_ws: [F32<S>; 3],
+    /// What they add up to before they are divided by w.
+    sum: F32<S>,
+    /// The lanes that need no correction for perspective, as in 2D.
+    is_affine: Mask<S>,
+    all_affine: bool,
     is_triangle: bool,
 }
 
 impl<S: Isa> Barycentrics<S> {
     #[inline(always)]
-    pub fn new(corners: &Corners<S>, kind: PrimitiveKind, [left, top]: [i32; 2]) -> Self {
-        let (Corners { x, y }, zero) = (corners, F32::splat(0.0));
-        let offsets = [corners.offset_to(0, left, top), corners.offset_to(1, left, top)];
-        if kind == PrimitiveKind::Triangle {
-            let across = [(y[1] - y[2]).to_float(), (y[2] - y[0]).to_float(), (y[0] - y[1]).to_float()];
-            let down = [(x[2] - x[1]).to_float(), (x[0] - x[2]).to_float(), (x[1] - x[0]).to_float()];
-            return Self { across, down, offsets, is_triangle: true };
-        }
-        let Gradients { across, down } = corners.gradients(kind);
-        Self { across: [zero, across[0], zero], down: [zero, down[0], zero], offsets, is_triangle: false }
-    }
-
-    /// With each corner's share of a triangle times a factor of its own.
-    #[inline(always)]
-    pub fn times(self, [a, b, c]: [F32<S>; 3]) -> Self {
-        let Self { across, down, .. } = self;
+    pub fn new(
+        positions: &ScreenPositions<S>,
+        kind: PrimitiveKind,
+        [left, top]: [i32; 2],
+        has_perspective: bool,
+    ) -> Self {
+        let (corners @ Corners { x, y }, zero) = (Corners::of(positions), F32::splat(0.0));
+        let inverse_ws = [positions[0][3].as_float(), positions[1][3].as_float(), positions[2][3].as_float()];
+        let is_affine = inverse_ws[0].eq(inverse_ws[1]) & inverse_ws[0].eq(inverse_ws[2]) | !has_perspective;
+        let is_triangle = kind == PrimitiveKind::Triangle;
+        let sum = corners.signed_area() * (1.0 / SUBPIXELS as f32);
+        let (across, down) = if is_triangle {
+            let mut scales = inverse_ws;
+            if is_affine.any() {
+                let scale = sum.recip();
+                scales = [
+                    scales[0].replace(is_affine, scale),
+                    scales[1].replace(is_affine, scale),
+                    scales[2].replace(is_affine, scale),
+                ];
+            }
+            let [a, b, c] = scales;
+            (
+                [(y[1] - y[2]).to_float() * a, (y[2] - y[0]).to_float() * b, (y[0] - y[1]).to_float() * c],
+                [(x[2] - x[1]).to_float() * a, (x[0] - x[2]).to_float() * b, (x[1] - x[0]).to_float() * c],
+            )
+        } else {
+            let Gradients { across, down } = corners.gradients(kind);
+            ([zero, across[0], zero], [zero, down[0], zero])
+        };
         Self {
-            across: [across[0] * a, across[1] * b, across[2] * c],
-            down: [down[0] * a, down[1] * b, down[2] * c],
-            ..self
+            across,
+            down,
+            offsets: [corners.offset_to(0, left, top), corners.offset_to(1, left, top)],
+            inverse_ws,
+            sum: if is_triangle { sum } else { F32::splat(1.0) },
+            is_affine,
+            all_affine: is_affine.all(),
+            is_triangle,
         }
     }
 
-    /// How the sum of the second and third shares, each times its rise, changes across and down.
+    /// One corner's, from the corner at which it is zero.
     #[inline(always)]
-    pub fn slopes(&self, [second, third]: [F32<S>; 2]) -> [F32<S>; 2] {
-        [self.across[1] * second + self.across[2] * third, self.down[1] * second + self.down[2] * third]
+    fn plane(&self, corner: usize, [x, y]: [F32<S>; 2]) -> F32<S> {
+        let offset = self.offsets[usize::from(corner == 0)];
+        self.across[corner] * (x + offset[0]) + self.down[corner] * (y + offset[1])
     }
 
-    /// From the first corner, where those two shares are zero, to a point.
+    /// The second and third corners', divided by w; and one over the sum of all three.
     #[inline(always)]
-    pub fn offset(&self, [x, y]: [F32<S>; 2]) -> [F32<S>; 2] {
-        [x + self.offsets[0][0], y + self.offsets[0][1]]
-    }
-
-    /// The [`inverse_sum`] of a triangle's shares, in fewer steps.
-    #[inline(always)]
-    pub fn inverse_sum_at(&self, at: [F32<S>; 2]) -> F32<S> {
-        let (Self { across, down, .. }, [dx, dy]) = (self, self.offset(at));
-        inverse_sum([self.first_at(at), (across[1] + across[2]) * dx, (down[1] + down[2]) * dy])
-    }
-
-    #[inline(always)]
-    fn first_at(&self, [x, y]: [F32<S>; 2]) -> F32<S> {
-        self.across[0] * (x + self.offsets[1][0]) + self.down[0] * (y + self.offsets[1][1])
-    }
-
-    #[inline(always)]
-    pub fn at(&self, at: [F32<S>; 2]) -> [F32<S>; 3] {
-        let (Self { across, down, .. }, [dx, dy]) = (self, self.offset(at));
-        let middle = across[1] * dx + down[1] * dy;
-        if self.is_triangle {
-            return [self.first_at(at), middle, across[2] * dx + down[2] * dy];
+    fn over_w(&self, at: [F32<S>; 2]) -> [F32<S>; 3] {
+        let mut weights = [self.plane(0, at), self.plane(1, at), self.plane(2, at)];
+        if !self.is_triangle {
+            let (along, [start, end, _]) = (weights[1].saturate(), self.inverse_ws);
+            weights = [
+                (F32::splat(1.0) - along) * start,
+                (along * end).replace(self.is_affine, along),
+                F32::splat(0.0),
+            ];
         }
-        // A line much shorter than a pixel would otherwise reach far past its own values.
-        [F32::splat(1.0) - middle.saturate(), middle.saturate(), F32::splat(0.0)]
+        // In a sliver the sum can round to zero.
+        [weights[1], weights[2], (weights[0] + (weights[1] + weights[2]) + 1e-36).recip()]
+    }
+
+    /// The weights of the second and third corners. A line's stay between its ends, however short it is.
+    #[inline(always)]
+    pub fn at(&self, at: [F32<S>; 2]) -> [F32<S>; 2] {
+        if self.all_affine && self.is_triangle {
+            return [self.plane(1, at), self.plane(2, at)];
+        }
+        let [second, third, scale] = self.over_w(at);
+        let scale = scale.replace(self.is_affine, 1.0);
+        [second * scale, third * scale]
+    }
+
+    /// Clip space's w, if they have perspective.
+    #[inline(always)]
+    pub fn w_at(&self, at: [F32<S>; 2]) -> F32<S> {
+        (self.sum * self.over_w(at)[2]).replace(self.is_affine, self.inverse_ws[0].recip())
     }
 }
 
-/// One over the sum of three shares. In a sliver that can round to zero.
-#[inline(always)]
-pub(crate) fn inverse_sum<S: Isa>([first, second, third]: [F32<S>; 3]) -> F32<S> {
-    (first + (second + third) + 1e-36).recip()
-}
-
-/// The second and third corners' weights with perspective, given each corner's share and 1/w; and
-/// then what their sum was divided by.
-#[inline(always)]
-pub(crate) fn in_perspective<S: Isa>(
-    [a, b, c]: [F32<S>; 3],
-    [first, second, third]: [F32<S>; 3],
-) -> ([F32<S>; 2], F32<S>) {
-    let scale = inverse_sum([a * first, b * second, c * third]);
-    ([b * second * scale, c * third * scale], scale)
-}
-
-/// A varying, from its value at the first corner and its rise to the others.
-#[inline(always)]
-pub(crate) fn interpolate_varying<S: Isa>(
-    first: F32<S>,
+/// One word of the varyings over a primitive.
+#[derive(Clone, Copy)]
+pub(crate) struct Varying<S: Isa> {
+    /// Its value at the first corner.
+    pub first: F32<S>,
     deltas: [F32<S>; 2],
-    weights: [F32<S>; 2],
-) -> F32<S> {
-    first + (deltas[0] * weights[0] + deltas[1] * weights[1])
+}
+
+impl<S: Isa> Varying<S> {
+    /// Word `word` of one slot of each corner.
+    #[inline(always)]
+    pub fn new(slots: &[[I32<S>; 4]; 3], word: usize) -> Self {
+        let first = slots[0][word].as_float();
+        Self { first, deltas: [slots[1][word].as_float() - first, slots[2][word].as_float() - first] }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, weights: [F32<S>; 2]) -> F32<S> {
+        self.first + (self.deltas[0] * weights[0] + self.deltas[1] * weights[1])
+    }
 }

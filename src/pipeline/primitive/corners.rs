@@ -64,7 +64,9 @@ impl<S: Isa> Corners<S> {
     #[inline(always)]
     pub fn pixel_box(&self, pipeline_state: &PipelineState) -> PixelBox<S> {
         // Centres are at 128; one on a left or top edge counts, and one on the others does not.
-        let (Self { x, y }, before, after) = (self, 127 - pipeline_state.extent, 127 + pipeline_state.extent);
+        let Self { x, y } = self;
+        let before = 127 - pipeline_state.extent;
+        let after = 127 + pipeline_state.extent;
         PixelBox {
             left: (x[0].min(x[1]).min(x[2]) + before) >> 8,
             top: (y[0].min(y[1]).min(y[2]) + before) >> 8,

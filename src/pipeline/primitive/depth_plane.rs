@@ -72,8 +72,8 @@ impl DepthBias {
     /// What to add to the depths of a triangle.
     #[inline(always)]
     pub fn of<S: Isa>(self, plane: &DepthPlane<S>) -> F32<S> {
-        let step = if self.is_fixed_point {
-            F32::splat(1.0 / crate::texture::DEPTH_STEPS)
+        let step = if let Some(step) = self.fixed_step {
+            F32::splat(step)
         } else {
             (plane.least.abs().max(plane.greatest.abs()).bits() & 0x7f80_0000).as_float() * f32::EPSILON
         };

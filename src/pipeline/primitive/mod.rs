@@ -6,7 +6,7 @@ mod depth_plane;
 mod edges;
 mod records;
 
-pub(crate) use barycentrics::{Barycentrics, in_perspective, interpolate_varying, inverse_sum};
+pub(crate) use barycentrics::{Barycentrics, Varying};
 pub(crate) use corners::{Corners, EXACT_BELOW, PixelBox, cross};
 pub(crate) use depth_plane::DepthPlane;
 pub(crate) use edges::{Edge, aliased_line_edges, point_edges, triangle_edge, wide_line_edges};

@@ -12,7 +12,7 @@ pub(crate) struct PrimitiveBatch<'a> {
     pub pipeline_state: &'a PipelineState,
     pub vertices: &'a [Slot],
     pub primitives: &'a [Slot],
-    /// The place of its first primitive in the tile's list.
+    /// The index of its first primitive in the tile's list.
     pub first: usize,
     pub depth_planes: &'a mut [Plane],
     pub hi_z: &'a mut HiZ,

@@ -200,7 +200,9 @@ impl PrimitiveBatch<'_> {
         setup: &Setup,
         blocks: &[u32],
     ) {
-        let (pipeline_state, first, is_multi) = (self.pipeline_state, self.first, SAMPLES != 1);
+        let pipeline_state = self.pipeline_state;
+        let first = self.first;
+        let is_multi = SAMPLES != 1;
         let samples = if SAMPLES == 0 { self.tile.samples().min(MAX_SAMPLES) } else { SAMPLES };
         let (mut tests, mut planes) = (pipeline_state.early_tests(), &mut *self.depth_planes);
         if TESTS == DEPTH {

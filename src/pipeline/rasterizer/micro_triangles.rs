@@ -70,7 +70,7 @@ impl MicroTriangles {
         true
     }
 
-    /// Finds each step's places and depths, and returns a bit for each of its lanes that is covered.
+    /// Finds each step's locations and depths, and returns a bit for each of its lanes that is covered.
     #[inline(always)]
     fn cover<S: Isa, const POINTS: bool>(
         &mut self,
@@ -78,8 +78,9 @@ impl MicroTriangles {
         positions: &ScreenPositions<S>,
         periods: [usize; 2],
     ) -> [u64; STEPS / 4] {
-        let (pipeline_state, corners, [left, top]) =
-            (batch.pipeline_state, Corners::of(positions), batch.tile.origin());
+        let pipeline_state = batch.pipeline_state;
+        let corners = Corners::of(positions);
+        let [left, top] = batch.tile.origin();
         let tile = Rect { left, top, right: left + TILE as i32, bottom: top + TILE as i32 };
         let pixels = corners.pixel_box(pipeline_state).within(pipeline_state.bounds.intersect(tile));
         let gradients = corners.gradients(if POINTS {
@@ -87,8 +88,8 @@ impl MicroTriangles {
         } else {
             PrimitiveKind::Triangle
         });
-        let (plane, offsets) =
-            (DepthPlane::new(positions, &gradients, pipeline_state), corners.offset_to(0, left, top));
+        let plane = DepthPlane::new(positions, &gradients, pipeline_state);
+        let offsets = corners.offset_to(0, left, top);
 
         let edges = four!(|i| triangle_edge(&corners, i % 3));
         macro_rules! fill {

@@ -27,7 +27,7 @@ fn draw_each<S: Isa, const TESTS: bool>(
     list: &[Slot],
     planes: &mut TileBuffer,
 ) -> usize {
-    /// The place of a lane that is not drawn: in the plane's spare row.
+    /// The location of a lane that is not drawn: in the plane's spare row.
     const NOWHERE: i32 = (BLOCKS * LANES) as i32;
     let ([left, top], (colors, depths)) = (tile.origin(), planes.colors_and_depth_stencil());
     let colors: &mut [u32] = bytemuck::cast_slice_mut(&mut colors[0]);
@@ -42,8 +42,8 @@ fn draw_each<S: Isa, const TESTS: bool>(
             let locations = I32::splat(NOWHERE)
                 .replace(is_covered, location_bits::<S, false>(x) | location_bits::<S, true>(y));
             four!(|quad| four!(|lane| {
-                let (location, [_, depth, color, _]) =
-                    (locations.lane(quad * 4 + lane) as usize, $batch[quad * 4 + lane]);
+                let location = locations.lane(quad * 4 + lane) as usize;
+                let [_, depth, color, _] = $batch[quad * 4 + lane];
                 let passes = !TESTS
                     || tested
                         .as_mut()
@@ -66,7 +66,9 @@ fn draw_each<S: Isa, const TESTS: bool>(
         };
         let count = rest.len().min(tags.eq(list[0][3] as i32).bits().trailing_ones() as usize);
         let PreshadedFragment { left: x, top: y, wider, taller } = PreshadedFragment::unpack(packed);
-        let (x, y, is_listed) = (x - left, y - top, I32::lane_indices().lt(count as i32));
+        let x = x - left;
+        let y = y - top;
+        let is_listed = I32::lane_indices().lt(count as i32);
         // A pixel is only ever visited in one step, where lanes are in submission order.
         let size = (wider | taller) & is_listed.to_int();
         if !size.gt(0).any() {
@@ -74,10 +76,8 @@ fn draw_each<S: Isa, const TESTS: bool>(
         } else {
             let period = if size.gt(1).any() { 4 } else { 2 };
             for step in 0..period * period {
-                let (across, down) = (
-                    (I32::splat(step) - x) & (period - 1),
-                    (I32::splat(step >> (period / 2)) - y) & (period - 1),
-                );
+                let across = (I32::splat(step) - x) & (period - 1);
+                let down = (I32::splat(step >> (period / 2)) - y) & (period - 1);
                 write!(x + across, y + down, is_listed & !(across.gt(wider) | down.gt(taller)), batch);
             }
         }

@@ -134,10 +134,8 @@ impl EdgeFunctions {
     fn set<S: Isa>(&mut self, edge: &Edge<S>, origin: [i32; 2], offsets: &[[i32; 2]]) {
         let [dx, dy] = edge.along;
         // The way to the first pixel's centre, as whole pixels and a rest from -128 to 127.
-        let (to_x, to_y) = (
-            I32::splat((origin[0] + 1) * SUBPIXELS) - edge.from[0],
-            I32::splat((origin[1] + 1) * SUBPIXELS) - edge.from[1],
-        );
+        let to_x = I32::splat((origin[0] + 1) * SUBPIXELS) - edge.from[0];
+        let to_y = I32::splat((origin[1] + 1) * SUBPIXELS) - edge.from[1];
         let (exact, estimate) = cross(dx, to_y >> 8, dy, to_x >> 8);
         let whole =
             exact.replace(estimate.gt(EXACT_BELOW), 1 << 30).replace(estimate.lt(-EXACT_BELOW), -1 << 30);

@@ -29,8 +29,8 @@ impl Evidence {
     pub fn add(&mut self, corners: &[Vec4], clips_depth: bool) -> bool {
         let all = |holds: &dyn Fn(Vec4) -> bool| corners.iter().all(|&corner| holds(corner));
         let (not_finite, behind) = (!all(&|at| at.is_finite()), all(&|at| at.w <= 0.0));
-        let (too_near, too_far) =
-            (clips_depth && all(&|at| at.z < 0.0), clips_depth && all(&|at| at.z > at.w));
+        let too_near = clips_depth && all(&|at| at.z < 0.0);
+        let too_far = clips_depth && all(&|at| at.z > at.w);
         self.not_finite += u64::from(not_finite);
         self.collapsed += u64::from(corners.len() > 1 && all(&|at| at == corners[0]));
         self.zero_w += u64::from(all(&|at| at.w == 0.0));
@@ -91,8 +91,9 @@ pub(crate) fn diagnose(
     depth_load: Option<Load<Vec4>>,
 ) -> Result<Option<Cause>> {
     let same = alone(recording, draw, |_| {})?;
-    let (pipeline_state, shader, framebuffer) =
-        (&same.pipeline_states[0], &same.draws[0].reflection, &recording.framebuffer);
+    let pipeline_state = &same.pipeline_states[0];
+    let shader = &same.draws[0].reflection;
+    let framebuffer = &recording.framebuffer;
     let (state, tests) = (&pipeline_state.state, &pipeline_state.state.depth_stencil);
     if counts.submitted == 0 {
         return Ok(Some(Cause::NoPrimitives));

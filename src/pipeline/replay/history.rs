@@ -14,7 +14,7 @@ use crate::pipeline::recording::Recording;
 use crate::pipeline::state::{CullMode, Rect, State};
 use crate::pipeline::tile::{TileBuffer, TiledAttachments};
 use crate::shader::Listener;
-use crate::simd::{Baseline, Cpu, F32};
+use crate::simd::{Baseline, Cpu, F32, four};
 use crate::texture::{Compare, Format};
 
 /// Clipping moves edges a little, so primitives are sought this many pixels around.
@@ -42,8 +42,8 @@ pub(crate) fn history(
     attachments: &mut [Attachment<'_>],
     pixel: [u32; 2],
 ) -> Result<History> {
-    let (tiled, result) =
-        (TiledAttachments::new(&recording.framebuffer, attachments), std::sync::OnceLock::new());
+    let tiled = TiledAttachments::new(&recording.framebuffer, attachments)?;
+    let result = std::sync::OnceLock::new();
     on_threads(recording, 1, || {
         let (mut buffer, _listener) = (TileBuffer::default(), Listener::new());
         tiled.load(cpu, tiled.tile_of(pixel), &mut buffer);
@@ -93,13 +93,17 @@ impl<'a> Replay<'a> {
         let (mut buffer, mut first) = (self.buffer.clone(), 0);
         self.tiled.resolve(self.geometry.cpu, &mut buffer);
         let texel = |&format: &Format| {
-            let (color, bytes) = format.unpack_one(std::array::from_fn(|word| {
-                buffer.word_at(first + word % format.words(), 0, self.pixel)
-            }));
+            let mut words =
+                four!(|word| buffer.word_at(first + word % format.words(), 0, self.pixel).to_le_bytes());
+            let color = format.in_rgba_order().decode_one(words.map(u32::from_le_bytes));
+            if format.is_bgra() {
+                words[0].swap(0, 2);
+            }
+            let bytes = words.as_flattened()[..format.texel_bytes()].to_vec();
             first += format.words();
             Texel { format, color, bytes }
         };
-        self.recording.framebuffer.colors.iter().map(texel).collect()
+        self.recording.framebuffer.color_formats.iter().map(texel).collect()
     }
 
     /// Draws one primitive at the pixel, with its state changed and whatever its bounds, into a copy of
@@ -112,8 +116,8 @@ impl<'a> Replay<'a> {
     ) -> Result<PixelRecord> {
         let (mut recording, cpu) = (alone(self.recording, draw, change)?, self.geometry.cpu);
         // Derivatives of centroid varyings depend on what the rest of the quad covers.
-        let ([left, top], bounds) =
-            (self.pixel.map(|at| at as i32 & !1), &mut recording.pipeline_states[0].bounds);
+        let [left, top] = self.pixel.map(|at| at as i32 & !1);
+        let bounds = &mut recording.pipeline_states[0].bounds;
         let quad = Rect { left, top, right: left + 2, bottom: top + 2 }.intersect(*bounds);
         *bounds = if quad.intersect(self.around(0)).is_empty() { self.around(0) } else { quad };
         self.geometry.run(&recording, subdraw);
@@ -131,8 +135,8 @@ impl<'a> Replay<'a> {
     fn touch(&mut self, index: usize, subdraw: &SubDraw) -> Result<Option<Touch>> {
         let draw = &self.recording.draws[index];
         let pipeline_state = &self.recording.pipeline_states[draw.pipeline_state];
-        let (permitted, real) =
-            (self.attempt(index, subdraw, permit)?, self.attempt(index, subdraw, |_| {})?);
+        let permitted = self.attempt(index, subdraw, permit)?;
+        let real = self.attempt(index, subdraw, |_| {})?;
         if permitted.covered | real.covered == 0 {
             return Ok(None);
         }
@@ -195,10 +199,8 @@ impl<'a> Replay<'a> {
     }
 
     fn fate_when_shaded(&mut self, draw: usize, subdraw: &SubDraw, record: &PixelRecord) -> Result<Fate> {
-        let (framebuffer, state) = (
-            &self.recording.framebuffer,
-            &self.recording.pipeline_states[self.recording.draws[draw].pipeline_state].state,
-        );
+        let framebuffer = &self.recording.framebuffer;
+        let state = &self.recording.pipeline_states[self.recording.draws[draw].pipeline_state].state;
         let depth_word: usize = framebuffer.colors.iter().map(|format| format.words()).sum();
         let mut passes_without = |stencil: bool| {
             let change = |state: &mut State| {
@@ -214,7 +216,9 @@ impl<'a> Replay<'a> {
         } else if passes_without(false)? {
             Fate::FailedDepth {
                 incoming: record.depth,
-                stored: f32::from_bits(self.buffer.word_at(depth_word, record.sample, self.pixel)),
+                stored: framebuffer.depth.map_or(0.0, |format| {
+                    format.decode_one([self.buffer.word_at(depth_word, record.sample, self.pixel); 4]).x
+                }),
             }
         } else if passes_without(true)? {
             Fate::FailedStencil {
@@ -229,8 +233,8 @@ impl<'a> Replay<'a> {
 
 /// Splits a sub-draw, unless it is one primitive.
 fn halves(subdraw: &SubDraw, step: usize) -> Option<[SubDraw; 2]> {
-    let (SubDraw { instances, positions, .. }, [mut first, mut second]) =
-        (subdraw, [subdraw.clone(), subdraw.clone()]);
+    let SubDraw { instances, positions, .. } = subdraw;
+    let [mut first, mut second] = [subdraw.clone(), subdraw.clone()];
     if instances.len() > 1 {
         let middle = instances.start.midpoint(instances.end);
         (first.instances.end, second.instances.start) = (middle, middle);

@@ -18,8 +18,8 @@ pub(crate) fn add_draw<'a>(
     change: impl FnOnce(&mut State),
 ) -> Result<()> {
     let draw = &from.draws[draw];
-    let (reflection, mut state) =
-        (draw.program.reflect(ProbeMode::Reference)?, from.pipeline_states[draw.pipeline_state].state);
+    let reflection = draw.program.reflect(ProbeMode::Reference)?;
+    let mut state = from.pipeline_states[draw.pipeline_state].state;
     change(&mut state);
     to.pipeline_states.push(PipelineState::new(
         &state,

@@ -17,8 +17,8 @@ pub(crate) fn statistics(
     recording: &Recording<'_>,
     attachments: &mut [Attachment<'_>],
 ) -> Result<Vec<Statistics>> {
-    let (mut in_order, sample_counts) =
-        (empty_like(recording), Mutex::new(vec![SampleCounts::default(); recording.draws.len()]));
+    let mut in_order = empty_like(recording);
+    let sample_counts = Mutex::new(vec![SampleCounts::default(); recording.draws.len()]);
     (0..recording.draws.len()).try_for_each(|draw| add_draw(&mut in_order, recording, draw, |_| {}))?;
     executor.run(&in_order, attachments, RunMode::Count(&sample_counts))?;
 

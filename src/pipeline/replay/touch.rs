@@ -132,7 +132,7 @@ impl fmt::Display for Fate {
 /// The bytes of an 8-bit pixel, and the value of any other.
 impl fmt::Display for Texel {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.format.is_bytes() {
+        if self.format.bits()[0] == 8 && self.format.range() == Some([0.0, 1.0]) {
             write!(formatter, "{:?}", self.bytes)
         } else {
             write!(formatter, "{:.4}", self.color)

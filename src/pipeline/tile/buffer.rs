@@ -3,7 +3,7 @@
 //! A plane holds one word of one sample of each pixel. It is 16x16 blocks of 4x4 pixels, and a
 //! block is one vector: four 2x2 quads, each block and quad in reading order.
 
-use crate::pipeline::attachments::Framebuffer;
+use crate::pipeline::attachments::{Framebuffer, plane_count};
 use crate::simd::{
     Baseline, F32, I32, Isa, LANES, Mask, Row, Slot, four, gather, join_quads, set_bits, store_quads,
 };
@@ -31,7 +31,7 @@ impl TileBuffer {
     pub(crate) fn prepare(&mut self, framebuffer: &Framebuffer) {
         self.samples = framebuffer.samples;
         self.color_words = framebuffer.colors.iter().map(|format| format.words()).sum();
-        let count = (self.color_words + framebuffer.depth.map_or(0, |format| format.words())) * self.samples;
+        let count = (self.color_words + framebuffer.depth.map_or(0, plane_count)) * self.samples;
         if self.planes.len() < count {
             self.planes.resize(count, [Row::ZERO; BLOCKS + 1]);
         }

@@ -35,8 +35,8 @@ impl Tile<'_> {
 
     /// How many of the first sixteen primitives share the first one's pipeline state.
     pub fn batch_len(&self, primitives: &[Slot]) -> usize {
-        let (batch, pipeline_state) =
-            (&primitives[..primitives.len().min(LANES)], self.pipeline_state_of(&primitives[0]));
+        let batch = &primitives[..primitives.len().min(LANES)];
+        let pipeline_state = self.pipeline_state_of(&primitives[0]);
         if self.recording.pipeline_states[pipeline_state].is_preshaded {
             return batch.iter().take_while(|primitive| primitive[3] == batch[0][3]).count();
         }

@@ -4,6 +4,7 @@ mod buffer;
 mod context;
 mod load_store;
 mod packet;
+mod resolve;
 
 pub(crate) use buffer::{
     BLOCKS, BLOCKS_ACROSS, MAX_SAMPLES, PixelLocations, Plane, TileBuffer, location_bits,

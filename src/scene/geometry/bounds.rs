@@ -67,8 +67,8 @@ impl Bounds {
     #[must_use]
     #[inline]
     pub fn transformed(self, matrix: DAffine3) -> Self {
-        let (center, half) =
-            (matrix.transform_point3(self.center()), matrix.matrix3.abs() * self.size() / 2.0);
+        let center = matrix.transform_point3(self.center());
+        let half = matrix.matrix3.abs() * self.size() / 2.0;
         Self { min: center - half, max: center + half }
     }
 

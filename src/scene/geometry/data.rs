@@ -39,7 +39,7 @@ pub struct MeshData {
     pub indices: Option<Vec<u32>>,
     /// Added to every position, so that a mesh far from the origin keeps its precision.
     pub origin: DVec3,
-    /// Each vertex's place.
+    /// Each vertex's position.
     pub positions: Vec<Vec3>,
     /// Without normals, triangles are shaded flat.
     pub normals: Vec<Vec3>,

@@ -209,8 +209,8 @@ impl Mesh {
 
     /// Its triangles, lines or points. A restart in a strip counts as a vertex.
     pub fn primitive_count(&self) -> usize {
-        let (topology, count) =
-            (self.data.topology, self.indices.as_ref().map_or(self.data.positions.len(), IndexBuffer::len));
+        let topology = self.data.topology;
+        let count = self.indices.as_ref().map_or(self.data.positions.len(), IndexBuffer::len);
         (count + topology.step()).saturating_sub(topology.corners()) / topology.step()
     }
 
@@ -222,7 +222,7 @@ impl Mesh {
         }
     }
 
-    /// Each vertex's place, less the mesh's origin.
+    /// Each vertex's position, less the mesh's origin.
     pub fn positions(&self) -> &[Vec3] {
         &self.data.positions
     }
@@ -251,9 +251,9 @@ impl Mesh {
         &self.data.harmonics
     }
 
-    /// The vertex at a place among its indices or, without them, that place.
-    pub(in crate::scene) fn vertex_at(&self, place: usize) -> Option<Vec3> {
-        let index = self.indices.as_ref().map_or(place, |indices| indices.get(place) as usize);
+    /// The vertex at an offset into its indices or, without them, of that number.
+    pub(in crate::scene) fn vertex_at(&self, offset: usize) -> Option<Vec3> {
+        let index = self.indices.as_ref().map_or(offset, |indices| indices.get(offset) as usize);
         self.data.positions.get(index).copied()
     }
 

@@ -35,8 +35,8 @@ impl Builder {
     fn sheet(mut self, [across, down]: [u32; 2], position_and_normal: impl Fn(Vec2) -> (Vec3, Vec3)) -> Self {
         for row in 0..=down {
             for column in 0..=across {
-                let (uv, here) =
-                    (vec2(column as f32 / across as f32, row as f32 / down as f32), self.uvs.len() as u32);
+                let uv = vec2(column as f32 / across as f32, row as f32 / down as f32);
+                let here = self.uvs.len() as u32;
                 self.vertex(uv, position_and_normal(uv));
                 if row < down && column < across {
                     let below = here + across + 1;

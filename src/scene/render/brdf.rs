@@ -24,8 +24,8 @@ shader!(
         pub fn new(inputs: BrdfInputs<L>, normal: Float3<L>, to_eye: Float3<L>) -> Self {
             let (roughness, facing) = (inputs.roughness.max(LEAST_ROUGHNESS), normal.dot(to_eye));
             let alpha_squared = (roughness * roughness) * (roughness * roughness);
-            let (masking, scattered) =
-                (smith(facing.abs(), alpha_squared), inputs.diffuse * (1.0 - inputs.dielectric));
+            let masking = smith(facing.abs(), alpha_squared);
+            let scattered = inputs.diffuse * (1.0 - inputs.dielectric);
             Self { inputs, normal, to_eye, facing, alpha_squared, masking, scattered }
         }
 

@@ -31,8 +31,9 @@ pub(super) fn near_to_far(mesh: &Mesh, transform: &InstanceTransform, eye: &Eye)
     }
 
     let triangles = Some(mesh.vertex_order()).filter(|indices| !indices.contains(&u32::MAX))?;
-    let (triangles, positions, row) =
-        (triangles.as_chunks::<3>().0, mesh.positions(), transform.positions[2]);
+    let triangles = triangles.as_chunks::<3>().0;
+    let positions = mesh.positions();
+    let row = transform.positions[2];
     let scale = (SLICES as f64 / seen.size().z) as f32;
     let (along, start) = (row.truncate() * (scale / 3.0), (row.w - seen.min.z as f32) * scale);
     let slice = |triangle: &[u32; 3]| {

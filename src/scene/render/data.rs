@@ -20,7 +20,7 @@ pub struct DataMaps {
     pub depth: Vec<f32>,
     /// The unit normal in the world, on the side that is seen. It is zero where there is nothing.
     pub normals: Vec<Vec3>,
-    /// The object's place in [`Scene::iter`], counted from 1. It is 0 where there is nothing.
+    /// The object's index in [`Scene::iter`], counted from 1. It is 0 where there is nothing.
     pub ids: Vec<u32>,
 }
 
@@ -56,8 +56,8 @@ impl Renderer {
         let (effects, splats) = (recorder.effects(), Splats::new(&list, &eye));
         let keep = |map, format| wanted.contains(&map).then(|| Texture::new(format, size)).transpose();
         let mut depth = Texture::new(Format::R32Float, size)?;
-        let (mut ids, mut normals) =
-            (keep(DataMap::Ids, Format::R32Uint)?, keep(DataMap::Normals, Format::Rgba32Float)?);
+        let mut ids = keep(DataMap::Ids, Format::R32Uint)?;
+        let mut normals = keep(DataMap::Normals, Format::Rgba32Float)?;
         let mut depth_stencil =
             (!effects.is_empty()).then(|| Texture::new(Format::Depth32FloatStencil8, size)).transpose()?;
 
@@ -112,11 +112,11 @@ impl Renderer {
             for (pixel, &[a, b, c, d, stencil, ..]) in
                 depth_stencil.to_bytes()?.as_chunks::<8>().0.iter().enumerate()
             {
-                let Some(place) = usize::from(stencil).checked_sub(1) else { continue };
+                let Some(index) = usize::from(stencil).checked_sub(1) else { continue };
                 let depth = recorder.eye.lens.view_depth(f32::from_le_bytes([a, b, c, d]).into());
                 (maps.depth[pixel], is_effect[pixel]) = ((depth / recorder.eye.scale) as f32, true);
                 if let Some(id) = maps.ids.get_mut(pixel) {
-                    *id = recorder.list.instance(entries[place]).number as u32 + 1;
+                    *id = recorder.list.instance(entries[index]).number as u32 + 1;
                 }
             }
         }

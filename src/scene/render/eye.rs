@@ -86,8 +86,8 @@ impl InstanceTransform {
             matrix.x_axis.abs().max(matrix.y_axis.abs()).max(matrix.z_axis.abs()).max_element().recip()
         };
         let normals = normal_matrix(linear);
-        let (normals, mirror) =
-            (normals * shrink(normals), if linear.determinant() < 0.0 { -1.0 } else { 1.0 });
+        let normals = normals * shrink(normals);
+        let mirror = if linear.determinant() < 0.0 { -1.0 } else { 1.0 };
         let beside = [mirror, shrink(linear) as f32, number as f32];
         Self {
             positions: [0, 1, 2].map(|row| linear.row(row).extend(translation[row]).as_vec4()),

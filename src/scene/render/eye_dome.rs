@@ -36,8 +36,9 @@ impl<'a> EyeDome<'a> {
         eye: &Eye,
         point_size: f32,
     ) -> Self {
-        let (scale, offset, step) =
-            (eye.lens.scale.as_vec4(), eye.lens.offset.as_vec4(), point_size.ceil().max(1.0));
+        let scale = eye.lens.scale.as_vec4();
+        let offset = eye.lens.offset.as_vec4();
+        let step = point_size.ceil().max(1.0);
         let step_width = step * 2.0 / (scale.y * eye.size[1] as f32);
         Self {
             vertices,
@@ -61,7 +62,9 @@ shader!(
         }
 
         fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, (tint, depth): Self::Varyings<L>) -> Float4<L> {
-            let (at, lens, mut sum) = (pixel.position(), self.lens, Float::splat(0.0));
+            let at = pixel.position();
+            let lens = self.lens;
+            let mut sum = Float::splat(0.0);
             for [across, down] in NEIGHBOURS {
                 let x = (at.x.to_int() + across * self.step).clamp(0, self.depths.width() as i32 - 1);
                 let y = (at.y.to_int() + down * self.step).clamp(0, self.depths.height() as i32 - 1);

@@ -44,7 +44,9 @@ shader!(
             let mirrored = mirrored.lerp(normal, roughness * roughness * roughness).normalize();
             let lit = if let Some(shadow) = &self.shadow { shadow.visibility(point, normal) } else { Float::splat(1.0) };
             let (diffuse, glossy) = if let Some((panorama, rotation)) = self.panorama {
-                let (normal, mirrored, key) = (rotation * normal, rotation * mirrored, &panorama.key_light);
+                let normal = rotation * normal;
+                let mirrored = rotation * mirrored;
+                let key = &panorama.key_light;
                 let (mut diffuse, mut glossy) = (panorama.diffuse(normal), panorama.glossy(mirrored, roughness));
                 if self.shadow.is_some() {
                     // The blurred maps are too coarse to subtract the light from, so its share is estimated.

@@ -42,7 +42,7 @@ impl RenderQueue {
 pub(super) struct Instance<'a> {
     pub mesh: Posed<'a>,
     pub material: &'a Material,
-    /// Its object's place in the scene's order.
+    /// Its object's index in the scene's order.
     pub number: usize,
     transform: InstanceTransform,
 }
@@ -146,8 +146,8 @@ impl<'a> DrawList<'a> {
     }
 
     pub fn instance(&self, entry: usize) -> &Instance<'a> {
-        let (stretch, place) = self.entries[entry].at;
-        &self.found[stretch as usize].instances[place as usize]
+        let (stretch, index) = self.entries[entry].at;
+        &self.found[stretch as usize].instances[index as usize]
     }
 
     pub fn queue(&self, entry: usize) -> RenderQueue {
@@ -172,8 +172,8 @@ impl<'a> DrawList<'a> {
     pub fn replace_meshes(&mut self, change: impl Fn(&Mesh) -> Mesh) {
         self.reordered.clear();
         for group in &self.groups {
-            let (stretch, place) = self.entries[group.start].at;
-            let mesh = &mut self.found[stretch as usize].instances[place as usize].mesh;
+            let (stretch, index) = self.entries[group.start].at;
+            let mesh = &mut self.found[stretch as usize].instances[index as usize].mesh;
             *mesh = Posed::Changed(Box::new(change(mesh)));
         }
     }
@@ -194,8 +194,8 @@ impl<'a> Visited<'a> {
             if !eye.may_see(bounds) && mesh.splats().is_empty() {
                 continue;
             }
-            let (material, transform) =
-                (&*part.material, InstanceTransform::new(eye_from_mesh, visit.number));
+            let material = &*part.material;
+            let transform = InstanceTransform::new(eye_from_mesh, visit.number);
             let (queue, depth) = (RenderQueue::of(&mesh, material), ordered(bounds.center().z as f32));
             // A material's address is even, which leaves a bit for the mirroring.
             let kind = (

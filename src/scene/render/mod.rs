@@ -139,7 +139,7 @@ impl Renderer {
             edges: edges.as_ref(),
             depths: depths.as_ref(),
             splats: splats.as_ref(),
-            is_srgb: target.format() == Format::Rgba8Srgb,
+            is_srgb: target.format().is_srgb(),
         });
         let recorder = Recorder { list: &list, eye: &eye, look, kind };
         let background = (look.background.truncate() * look.background.w).extend(look.background.w);
@@ -187,8 +187,9 @@ impl Renderer {
             return Ok([Some(depths), None]);
         }
         let (splats, mut layer) = (Splats::new(list, eye), Texture::new(Format::Rgba32Float, eye.size)?);
-        let attachments =
-            Attachments::new().color(&mut layer, Load::Clear(Vec4::ZERO)).depth(&mut depths, Load::Keep);
+        let attachments = Attachments::new()
+            .color(&mut layer, Load::Clear(Vec4::ZERO))
+            .depth(Target::read_only(&depths), Load::Keep);
         let mut pass = start_pass(&self.device, &self.cancel, attachments)?;
         splats.blend(&mut pass)?;
         pass.run()?;

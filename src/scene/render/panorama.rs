@@ -74,8 +74,8 @@ fn taps(count: u32, source: &Texture, lobe: impl Fn(f32) -> [f32; 3]) -> Vec<Lob
     let texel = 2.0 * PI * PI / (source.width() * source.height()) as f32;
     let tap = |index: u32| {
         let [cosine, density, weight] = lobe((index as f32 + 0.5) / count as f32);
-        let ((y, x), sine) =
-            (libm::sincosf(index as f32 * 2.399_963), (1.0 - cosine * cosine).max(0.0).sqrt());
+        let (y, x) = libm::sincosf(index as f32 * 2.399_963);
+        let sine = (1.0 - cosine * cosine).max(0.0).sqrt();
         let level = libm::log2f(1.0 / (count as f32 * density * texel)) / 2.0 + 0.5;
         LobeSample { direction: vec3(x * sine, y * sine, cosine), weight, level }
     };

@@ -119,7 +119,7 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Draws up to 255 of them as solid, each with its place in the list, from 1, as its stencil value.
+    /// Draws up to 255 of them as solid, each with its index in the list, from 1, as its stencil value.
     pub fn mark_effects(self, pass: &mut Pass<'a>, entries: &[usize]) -> Result<()> {
         let replace = StencilFace { pass_op: StencilOp::Replace, ..StencilFace::DEFAULT };
         for (&entry, stencil_ref) in entries.iter().zip(1..=u8::MAX) {

@@ -41,7 +41,9 @@ shader!(
         }
 
         fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, point: SurfaceVaryings<L>) -> Float4<L> {
-            let (surface, lighting, position) = (&self.surface, self.lighting, point.frame.position);
+            let surface = &self.surface;
+            let lighting = self.lighting;
+            let position = point.frame.position;
             // Roots and divisions come early, so that other work fills their wait.
             let mut directions = None;
             if lighting.environment.is_some() || !lighting.lights.is_empty() {

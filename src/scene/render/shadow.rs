@@ -72,11 +72,11 @@ shader!(
         pub fn visibility<L: Lanes>(&self, point: Float3<L>, normal: Float3<L>) -> Float<L> {
             // Stepping off the surface keeps it from shadowing itself.
             let lift = (self.map_from_eye * point.extend(1.0)).w * (self.texel * 1.5);
-            let place = self.map_from_eye * (point + normal * lift).extend(1.0);
-            let place = place.xyz() / place.w;
+            let in_map = self.map_from_eye * (point + normal * lift).extend(1.0);
+            let in_map = in_map.xyz() / in_map.w;
             let mut sum = Float::splat(0.0);
             for corner in [vec2(-0.5, -0.5), vec2(0.5, -0.5), vec2(-0.5, 0.5), vec2(0.5, 0.5)] {
-                sum += self.depths.sample_compare(&Sampler::SHADOW, place.xy() + corner / self.depths.width() as f32, place.z);
+                sum += self.depths.sample_compare(&Sampler::SHADOW, in_map.xy() + corner / self.depths.width() as f32, in_map.z);
             }
             sum * 0.25
         }

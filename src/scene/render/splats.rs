@@ -126,8 +126,9 @@ impl<'a> Projector<'a> {
 
     /// Zwicker et al.'s EWA splatting: the projection is taken as affine about the splat's centre.
     fn project(&self, index: usize) -> Option<Ellipse> {
-        let (splat, position, [scale, offset]) =
-            (self.mesh.splats()[index], self.mesh.positions()[index], self.lens);
+        let splat = self.mesh.splats()[index];
+        let position = self.mesh.positions()[index];
+        let [scale, offset] = self.lens;
         let point = self.eye_from_mesh * position + self.translation;
         let clip = point.extend(point.z) * scale + offset;
         let (center, opacity) = (clip.truncate() / clip.w, splat.color.w.min(0.99));
@@ -141,7 +142,9 @@ impl<'a> Projector<'a> {
         let up = (axes.y_axis * scale.y - axes.z_axis * slant.y) * (self.half_size.y / clip.w);
 
         // The eigenvalues and eigenvectors of the covariance in pixels.
-        let (xx, xy, yy) = (across.dot(across) + BLUR, across.dot(up), up.dot(up) + BLUR);
+        let xx = across.dot(across) + BLUR;
+        let xy = across.dot(up);
+        let yy = up.dot(up) + BLUR;
         let (mean, spread) = ((xx + yy) / 2.0, vec2((xx - yy) / 2.0, xy).length());
         let major = if xx > yy { vec2(mean + spread - yy, xy) } else { vec2(xy, mean + spread - xx) };
         let (major, radius) = (major.normalize_or(Vec2::X), (2.0 * libm::logf(opacity / LEAST_ALPHA)).sqrt());

@@ -78,6 +78,9 @@ pub(super) fn both_functions<T: Shader>(shader: &T) {
     push(Action::Rasterize, &[]);
 
     (0..).zip(&mut words.nodes).for_each(|(word, node)| *node = push(Action::Varying(word), &[]));
+    for &word in &words.clip_distances {
+        Trace::discard((!Float::<Trace>::from_bits(Int(words.nodes[word])).ge(0.0)).0);
+    }
     let position = Float4::from(four!(|i| Float(push(Action::Position(i as u8), &[]))));
     let pixel = Pixel::new(position, Bool(push(Action::IsFrontFacing, &[])), Bool::splat(true));
     shader.pixel::<Trace>(&pixel, Value::read(&mut words)).emit(&mut Trace);
@@ -97,6 +100,8 @@ impl ColorSink<Self> for Trace {
 struct Words {
     nodes: Vec<Node>,
     options: Vec<bool>,
+    /// The indices of the words that are clip distances.
+    clip_distances: Vec<usize>,
     /// How many of each have been read.
     read: [usize; 2],
 }
@@ -115,7 +120,10 @@ impl Words {
 }
 
 impl Writer<Trace> for Words {
-    fn word(&mut self, word: Int<Trace>, _: Interpolation) {
+    fn word(&mut self, word: Int<Trace>, mode: Interpolation) {
+        if mode.is_clip_distance && !mode.is_integer {
+            self.clip_distances.push(self.nodes.len());
+        }
         self.nodes.push(word.0);
     }
 

@@ -37,6 +37,8 @@ pub(crate) enum Action {
     },
     /// A vector of its operands.
     Vector,
+    /// A longer vector (vector, w).
+    Extend,
     /// A component (vector).
     Channel(u8),
     /// A filtered read (coordinates, bias or level or reference or change across, change down).
@@ -44,6 +46,8 @@ pub(crate) enum Action {
         texture: Binding,
         sampler: u32,
         lod_mode: LodMode,
+        gathers: Option<u8>,
+        offset: [i8; 3],
     },
     /// An unfiltered one (x and y and layer, level or sample).
     Load(Binding),

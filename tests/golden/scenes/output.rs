@@ -100,7 +100,7 @@ fn blended(device: &Device, target: TargetBlend) -> Result<RgbaImage> {
         Paint::rectangle([-1.0, -0.7, 1.0, -0.2], [0.5; 2], BLUE.with_w(0.3)).draw(pass, &ANY_DEPTH)?;
         Paint::rectangle([-1.0, 0.0, 1.0, 0.5], [0.5; 2], YELLOW.with_w(0.7)).draw(pass, &ANY_DEPTH)?;
         let blend =
-            BlendState { targets: [target; 4], constant: vec4(0.2, 0.9, 0.6, 0.5), ..BlendState::DEFAULT };
+            BlendState { targets: [target; _], constant: vec4(0.2, 0.9, 0.6, 0.5), ..BlendState::DEFAULT };
         let triangle = Paint::new(
             &[[-0.9, -0.9, 0.5], [0.0, 0.9, 0.5], [0.9, -0.9, 0.5]],
             &[RED.with_w(0.1), GREEN.with_w(0.6), Vec4::ONE],

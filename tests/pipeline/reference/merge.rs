@@ -7,25 +7,18 @@ use super::span::holds;
 use super::{Sample, Span};
 
 /// Tests and updates a sample's stencil and depth. Gives whether it passed, if that is certain.
-pub fn test(
-    sample: &mut Sample,
-    state: &DepthStencilState,
-    format: Format,
-    is_front: bool,
-    depth: Span,
-) -> Option<bool> {
+pub fn test(sample: &mut Sample, state: &DepthStencilState, is_front: bool, depth: Span) -> Option<bool> {
     let face = if is_front { state.front_face } else { state.back_face };
-    let uses_stencil = state.stencil_enable && format.has_stencil();
     let [reference, stored] =
         [state.stencil_ref, sample.stencil].map(|value| value & state.stencil_read_mask);
-    let (op, passes) = if uses_stencil && !holds(face.func, reference.into(), stored.into()) {
+    let (op, passes) = if state.stencil_enable && !holds(face.func, reference.into(), stored.into()) {
         (face.fail_op, false)
     } else if state.depth_enable && !depth.compare(state.depth_func, sample.depth)? {
         (face.depth_fail_op, false)
     } else {
         (face.pass_op, true)
     };
-    if uses_stencil {
+    if state.stencil_enable {
         let new = match op {
             StencilOp::Keep => sample.stencil,
             StencilOp::Zero => 0,

@@ -166,7 +166,7 @@ fn shade(
         let depth = if paint.blue_is_depth { blue } else { primitive.depth(centre, offsets[index]) };
         let depth =
             store_depth(scene.depth_format, depth.clamp(view.min_depth.into(), view.max_depth.into()));
-        if merge::test(sample, &state.depth_stencil, scene.depth_format, is_front, depth)? {
+        if merge::test(sample, &state.depth_stencil, is_front, depth)? {
             let outputs = [color, [alpha, blue, red, green]];
             sample.color = merge::blend(&state.blend, scene.color_format, outputs, sample.color);
         }

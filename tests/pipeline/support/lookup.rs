@@ -1,8 +1,8 @@
 //! Runs texture instructions from a table, one query to each 2x2 quad.
 
 use bytemuck::{Pod, Zeroable};
-use rastrum::Coordinates;
 use rastrum::prelude::*;
+use rastrum::{Coordinates, Dimension};
 
 use super::WHOLE_SCREEN;
 
@@ -15,6 +15,8 @@ pub enum Instruction {
     Compare,
     Load,
     LoadInt,
+    Gather(u8),
+    GatherCompare,
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -23,7 +25,7 @@ pub struct Query {
     pub at: Vec3,
     pub across: Vec3,
     pub down: Vec3,
-    /// The level, bias or reference.
+    /// The level, bias or reference; or in a cube array, the cube.
     pub extra: f32,
 }
 
@@ -50,6 +52,8 @@ shader!(
                 Instruction::Implicit => texture.sample(sampler, at),
                 Instruction::Bias => texture.sample_bias(sampler, at, extra),
                 Instruction::Compare => Float4::splat(texture.sample_compare(sampler, at, extra)),
+                Instruction::Gather(channel) => texture.gather(sampler, at, channel),
+                Instruction::GatherCompare => texture.gather_compare(sampler, at, extra),
                 _ => texture.sample_level(sampler, at, extra),
             }
         }
@@ -79,6 +83,7 @@ shader!(
                     float4((word & 0xffff).to_float(), word.shr_unsigned(16).to_float(), 0.0, 0.0)
                 }
                 _ if self.coordinates == 2 => self.filter([at.xy(), across.xy(), down.xy()], extra),
+                _ if self.coordinates == 4 => self.filter([at.extend(extra), across.extend(0.0), down.extend(0.0)], Float::splat(0.0)),
                 _ => self.filter([at, across, down], extra),
             }
         }
@@ -93,7 +98,11 @@ pub fn look_up(
     instruction: Instruction,
     queries: &[Query],
 ) -> rastrum::Result<Vec<Vec4>> {
-    let coordinates = if texture.shape().dimension == rastrum::Dimension::Flat { 2 } else { 3 };
+    let coordinates = match texture.shape().dimension {
+        Dimension::Flat => 2,
+        Dimension::CubeArray => 4,
+        _ => 3,
+    };
     let mut target = Texture::new(Format::Rgba32Float, (queries.len() as u32 * 2, 2))?;
     let mut pass = device.pass(Attachments::new().color(&mut target, Load::Clear(Vec4::splat(-7.0))))?;
     pass.draw(Lookups { texture, sampler, instruction, coordinates, queries }, Draw::vertices(0..3))?;

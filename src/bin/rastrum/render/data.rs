@@ -35,8 +35,8 @@ pub fn camera(scene: &Scene, view: &View, size: [u32; 2]) -> Vec<u8> {
     let mirror = DMat4::from_scale(from_file_space(DVec3::ONE));
     let rows =
         |matrix: DMat4| matrix.transpose().to_cols_array_2d().map(|row| row.map(|number| number + 0.0));
-    let (clip_from_view, [width, height]) =
-        (view.camera.clip_from_view(size).as_dmat4(), size.map(f64::from));
+    let clip_from_view = view.camera.clip_from_view(size).as_dmat4();
+    let [width, height] = size.map(f64::from);
     let named = scene.iter().zip(1..).filter(|((_, object), _)| !object.parts.is_empty());
     let description = json!({
         "width": size[0],

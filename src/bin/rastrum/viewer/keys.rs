@@ -134,8 +134,9 @@ impl Viewer {
 
     fn look_from(&mut self, azimuth: f64, elevation: f32) -> Result<()> {
         let orthographic = !matches!(self.steering.rig.camera.projection, Projection::Perspective { .. });
-        let (azimuth, elevation, options) =
-            (Some(azimuth), Some(elevation), self.studio.options.camera.clone());
+        let azimuth = Some(azimuth);
+        let elevation = Some(elevation);
+        let options = self.studio.options.camera.clone();
         self.aim(&CameraArgs {
             azimuth,
             elevation,

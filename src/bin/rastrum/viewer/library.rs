@@ -42,12 +42,12 @@ impl Library {
 
     pub fn title(&self) -> String {
         let Some(name) = self.path().and_then(Path::file_name) else { return "rastrum".into() };
-        let place = if self.paths.len() > 1 {
+        let position = if self.paths.len() > 1 {
             format!(" ({} of {})", self.current + 1, self.paths.len())
         } else {
             String::new()
         };
-        format!("{}{place} - rastrum", printable(&name.to_string_lossy()))
+        format!("{}{position} - rastrum", printable(&name.to_string_lossy()))
     }
 
     /// Moves on or back, and says whether that is another file.

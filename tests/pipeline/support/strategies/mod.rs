@@ -166,6 +166,7 @@ pub fn scene(recipe: Recipe) -> BoxedStrategy<Scene> {
     (vec(call(&recipe), recipe.calls.clone()), empty_scene(recipe.sizes))
         .prop_map(move |(calls, mut scene)| {
             for (mut call, clusters, index_seed) in calls {
+                call.state.depth_stencil.stencil_enable &= scene.depth_format.has_stencil();
                 let view = scene.viewport(&call);
                 let corners =
                     |cluster: &Cluster| cluster.corners(scene.size, view, recipe.leaves_depth_range);

@@ -242,6 +242,7 @@ pub fn sampler() -> BoxedStrategy<Sampler> {
                     border_color,
                     min_lod,
                     max_lod,
+                    texel_offset: [0; 3],
                 }
             },
         )
