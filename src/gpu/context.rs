@@ -27,9 +27,11 @@ const WANTED: Features = Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES
 #[derive(Default)]
 pub(super) struct Transfers {
     pub packers: HashMap<(Format, u32), wgpu::ComputePipeline>,
-    /// Each with the bit of the stencil that it writes, unless it writes the rest of the texel.
-    pub unpackers: HashMap<(Format, u32, u32), Vec<(Option<u32>, wgpu::RenderPipeline)>>,
+    pub unpackers: HashMap<(Format, u32, u32), Vec<Unpacker>>,
 }
+
+/// A pipeline, with the bit of the stencil that it writes unless it writes the rest of the texel.
+type Unpacker = (Option<u32>, wgpu::RenderPipeline);
 
 pub(super) struct Context {
     pub adapter: wgpu::Adapter,

@@ -235,7 +235,7 @@ impl Clipper<'_> {
             four!(|i| rows[i].0[lane] = (point.position[i] as f32).to_bits());
             edges |= u16::from(point.starts_edge) << lane;
         }
-        let mut own = pipeline_state.viewport_transform.to_screen(four!(|i| rows[i].float::<S>()));
+        let mut own = pipeline_state.viewport_transform.project(four!(|i| rows[i].float::<S>()));
         let following = I32::<S>::lane_indices() + 1;
         let following = following.replace(!following.lt(polygon.len as i32), 0);
         let first_vertex = four!(|i| I32::splat(own[i].row().int_at(0)));

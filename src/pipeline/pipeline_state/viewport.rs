@@ -76,7 +76,7 @@ impl ViewportTransform {
 
     /// A vertex's first slot: snapped x and y, depth, and 1/w.
     #[inline(always)]
-    pub(crate) fn to_screen<S: Isa>(&self, position: [F32<S>; 4]) -> [I32<S>; 4] {
+    pub(crate) fn project<S: Isa>(&self, position: [F32<S>; 4]) -> [I32<S>; 4] {
         let [x, y] = self.snap(position);
         let [_, _, z, w] = position;
         let [near, far] = self.depth_range;

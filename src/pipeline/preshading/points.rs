@@ -57,7 +57,7 @@ impl PreshadedPoints {
         for (start, rows) in (first..).step_by(LANES).zip(rows.chunks_exact(4 + words)) {
             let position = four!(|i| rows[i].float::<S>());
             let [near, far] = pipeline_state.viewport_transform.depth_range;
-            let [x, y, depth, _] = pipeline_state.viewport_transform.to_screen(position);
+            let [x, y, depth, _] = pipeline_state.viewport_transform.project(position);
             let covered =
                 Corners { x: [x; 3], y: [y; 3] }.pixel_box(pipeline_state).within(pipeline_state.bounds);
             let is_listed = I32::lane_indices().lt((assembly.vertex_ids.len() - start) as i32);

@@ -250,7 +250,7 @@ fn halves(subdraw: &SubDraw, step: usize) -> Option<[SubDraw; 2]> {
 fn corner(pipeline_state: &PipelineState, id: u32, clip: Vec4) -> Corner {
     let [x, y, depth, _] = pipeline_state
         .viewport_transform
-        .to_screen(clip.to_array().map(F32::<Baseline>::splat))
+        .project(clip.to_array().map(F32::<Baseline>::splat))
         .map(|word| word.row());
     let [left, right, bottom, top] = pipeline_state.viewport_transform.outer;
     let is_on_screen = clip.w > 0.0

@@ -114,7 +114,7 @@ impl VertexStage {
                 // The chunk is far larger than the cache, so the next run's lines are prefetched.
                 (0..size * 4).for_each(|line| prefetch(spare, VERTEX_BATCH * LANES * size + line * 4));
                 scatter_slots(
-                    pipeline_state.viewport_transform.to_screen(four!(|i| rows[0][i].float::<S>())),
+                    pipeline_state.viewport_transform.project(four!(|i| rows[0][i].float::<S>())),
                     spare,
                     size,
                 );
