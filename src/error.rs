@@ -105,6 +105,8 @@ pub enum Usage {
     Encoding,
     #[error("written in parts of its 4x4 blocks")]
     PartOfBlock,
+    #[error("written by a shader: that takes four bytes or more in a texel, one sample, and no sRGB")]
+    Storage,
     #[error("viewed as {0:?}")]
     View(Format),
 }
@@ -139,6 +141,21 @@ pub enum StateError {
 pub enum ShaderError {
     #[error("needs derivatives in its vertex function, which has none: use `sample_level` there")]
     VertexDerivatives,
+    #[error("writes to a buffer or texture in its vertex function, which may run any number of times")]
+    VertexWrites,
+    #[error("has more than {most} {what}")]
+    TooLarge { what: &'static str, most: usize },
+    #[error("uses {0}, which rastrum does not support")]
+    Unsupported(String),
+    /// The message shows the file, the line and its source.
+    #[error("is not valid: {0}")]
+    Invalid(String),
+    #[error("in {file:?} cannot be read: {cause}")]
+    Unreadable { file: String, cause: String },
+    #[error("has no {what} named {name:?}; it has {known:?}")]
+    NoSuchName { what: &'static str, name: String, known: Vec<String> },
+    #[error("needs {expected} for {name:?}, but was given {found}")]
+    Binding { name: String, expected: String, found: String },
     #[error("has {found} varying components, but the limit is {most}")]
     TooManyVaryings { found: usize, most: usize },
     #[error("has {found} clip distances, but the limit is {most}")]

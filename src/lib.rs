@@ -9,6 +9,7 @@
 //!   pictures in tests. Each needs the Cargo feature of that name, but `golden` needs `image`.
 
 mod cancel;
+mod compiler;
 mod error;
 #[cfg(feature = "formats")]
 pub mod formats;
@@ -24,6 +25,8 @@ mod shader;
 mod shared_bytes;
 mod simd;
 mod texture;
+#[cfg(feature = "wgsl")]
+pub mod wgsl;
 #[cfg(feature = "window")]
 pub mod window;
 
@@ -38,21 +41,22 @@ pub use shader::*;
 pub use simd::SimdLevel;
 pub use texture::srgb::{linear_to_srgb, srgb_to_linear};
 pub use texture::{
-    AddressMode, Compare, Dimension, Filter, Format, MAX_LAYERS, MAX_SIZE, Sampler, Shape, Texture,
-    unpremultiply,
+    AddressMode, Compare, Dimension, Filter, Format, MAX_LAYERS, MAX_SIZE, RwTexture, Sampler, Shape,
+    Texture, unpremultiply,
 };
 
 /// Everything that a program which draws usually needs.
 pub mod prelude {
-    pub use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4, vec2, vec3, vec4};
+    pub use glam::{Mat2, Mat3, Mat4, Quat, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 
     pub use crate::{
         AddressMode, Attachments, Blend, BlendEquation, BlendFactor, BlendOp, BlendState, Bool, Buffer, Call,
-        CancelToken, Cause, Centroid, ClipDistance, Compare, CullMode, DepthStencilState, Device, Draw,
-        Element, Fate, FillMode, Filter, Flat, Float, Float2, Float3, Float3x3, Float4, Float4x4, Format,
-        IndexBuffer, Int, Lanes, Load, NoPerspective, Output, PackedColor, Pass, Pixel, RasterizerState,
-        Rect, Sampler, Shader, Shape, Source, Stage, State, StencilFace, StencilOp, Target, TargetBlend,
-        Texture, Topology, Value, Vertex, Viewport, WriteMask, float2, float3, float4, repeat, shader, when,
+        CancelToken, Cause, Centroid, ClipDistance, Compare, Compute, CullMode, DepthStencilState, Device,
+        Draw, Element, Fate, FillMode, Filter, Flat, Float, Float2, Float2x2, Float3, Float3x3, Float4,
+        Float4x4, Format, IndexBuffer, Int, Lanes, Load, NoPerspective, Output, PackedColor, Pass, Pixel,
+        RasterizerState, Rect, RwBuffer, RwTexture, Sampler, Shader, Shape, Source, Stage, State,
+        StencilFace, StencilOp, Target, TargetBlend, Texture, Thread, Topology, UInt, Value, Vertex,
+        Viewport, WriteMask, float2, float3, float4, repeat, shader, when,
     };
 }
 

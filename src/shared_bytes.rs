@@ -3,9 +3,17 @@
 
 use std::ops::{Deref, Range};
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::error::{Error, Result};
+
+/// Lets several threads write to words that are borrowed exclusively.
+pub(crate) fn as_atomic(words: &mut [u32]) -> &[AtomicU32] {
+    // SAFETY: `AtomicU32` has the size and alignment of `u32`, and for as long as the result lives nothing else can
+    // reach the words.
+    unsafe { &*(std::ptr::from_mut(words) as *const [AtomicU32]) }
+}
 
 struct Allocation {
     words: NonNull<[u32]>,

@@ -2,6 +2,7 @@
 //! each pass fills anew.
 
 use std::collections::HashMap;
+use std::num::NonZero;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,14 +10,23 @@ use std::sync::atomic::Ordering::Relaxed;
 use wgpu::BufferUsages;
 
 use super::context::{Context, MemoryCount, lock};
+use super::textures::GpuTexture;
+use super::writable::Written;
+use crate::compiler::Memory;
 use crate::error::{Error, Result};
 use crate::residency::registry;
 
-const READABLE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::INDEX).union(BufferUsages::COPY_DST);
+const READABLE: BufferUsages = BufferUsages::STORAGE
+    .union(BufferUsages::UNIFORM)
+    .union(BufferUsages::INDEX)
+    .union(BufferUsages::COPY_SRC)
+    .union(BufferUsages::COPY_DST);
+/// No GPU needs a binding to start on a greater multiple of bytes.
+const BINDING_ALIGNMENT: usize = 256;
 /// A lease keeps the copies of this many different slices. Any more go into the pass's own buffer.
 const MOST_COPIES: usize = 64;
 /// An array that a shader makes may have the address of an earlier one, so their bytes are compared.
-/// Nothing larger than this can be made for every sixteen vertices.
+/// Nothing larger than this is likely to be made for every draw.
 const LARGEST_TEMPORARY: usize = 1 << 18;
 
 pub(super) struct GpuBuffer {
@@ -79,6 +89,26 @@ impl PerPassBuffer {
 /// A buffer that stays, or with `None` the pass's own.
 pub(super) type ResidentBuffer = Option<Arc<GpuBuffer>>;
 
+/// What a shader's buffer or storage texture is bound to.
+#[derive(Clone)]
+pub(super) enum Placed {
+    /// With its offset, and its size unless it is all the rest.
+    Buffer(ResidentBuffer, u64, Option<NonZero<u64>>),
+    Texture(Arc<GpuTexture>),
+}
+
+impl Placed {
+    fn is_same(&self, other: &Self) -> bool {
+        let key = |placed: &Self| match placed {
+            Self::Buffer(buffer, offset, size) => {
+                (buffer.as_ref().map(|buffer| Arc::as_ptr(buffer).addr()), *offset, *size)
+            }
+            Self::Texture(texture) => (Some(Arc::as_ptr(texture).addr()), 0, None),
+        };
+        key(self) == key(other)
+    }
+}
+
 /// The data of one pass.
 pub(super) struct Streams {
     context: Arc<Context>,
@@ -86,9 +116,10 @@ pub(super) struct Streams {
     bytes: Vec<u8>,
     /// Where each slice, by its address and length, is among them.
     seen: HashMap<(usize, usize), usize>,
-    /// Those that the present draw reads.
-    pub bound: Vec<ResidentBuffer>,
-    /// The first failure of [`Self::bind`], whose callers cannot fail.
+    /// Those that the present shader uses. Their numbers start at 1.
+    pub bound: Vec<Placed>,
+    pub written: Written,
+    /// The first failure of [`Self::place`], whose callers cannot fail.
     pub fault: Option<Error>,
 }
 
@@ -99,6 +130,7 @@ impl Streams {
             bytes: Vec::new(),
             seen: HashMap::new(),
             bound: Vec::new(),
+            written: Written::default(),
             fault: None,
         }
     }
@@ -136,19 +168,44 @@ impl Streams {
         at
     }
 
-    /// Makes a buffer one of the present draw's, and returns its number there and an offset into it in words.
-    pub fn bind(&mut self, located: Result<(ResidentBuffer, u64)>) -> [u32; 2] {
-        let (resident, start) = located.unwrap_or_else(|fault| {
-            self.fault.get_or_insert(fault);
-            (None, 0)
-        });
-        let is_same =
-            |known: &ResidentBuffer| known.as_ref().map(Arc::as_ptr) == resident.as_ref().map(Arc::as_ptr);
-        let number = self.bound.iter().position(is_same).unwrap_or_else(|| {
-            self.bound.push(resident);
+    /// Makes something one of the present shader's bindings, and returns its number there.
+    pub fn bind(&mut self, placed: Placed) -> u32 {
+        let known = self.bound.iter().position(|known| known.is_same(&placed));
+        1 + known.unwrap_or_else(|| {
+            self.bound.push(placed);
             self.bound.len() - 1
+        }) as u32
+    }
+
+    /// The tape's [`Placer`](crate::shader::trace::Tape::placer).
+    pub fn place(&mut self, memory: Memory<'_>, is_whole: bool) -> [u32; 2] {
+        let bytes: &[u8] = bytemuck::cast_slice(memory.read_only());
+        let placed = match memory {
+            Memory::ReadOnly(_) => {
+                self.locate(bytes, 0..bytes.len()).map(|(resident, start)| match is_whole {
+                    true => (self.aligned(bytes, resident, start), 0),
+                    false => (Placed::Buffer(resident, 0, None), start / 4),
+                })
+            }
+            _ => self.written.place(&self.context, memory).map(|placed| (placed, 0)),
+        };
+        let (placed, start) = placed.unwrap_or_else(|fault| {
+            self.fault.get_or_insert(fault);
+            (Placed::Buffer(None, 0, None), 0)
         });
-        [number as u32, (start / 4) as u32]
+        [self.bind(placed), start as u32]
+    }
+
+    /// Bytes that have been located, as a binding of their own.
+    fn aligned(&mut self, bytes: &[u8], resident: ResidentBuffer, start: u64) -> Placed {
+        let size = NonZero::new(bytes.len() as u64);
+        if start.is_multiple_of(BINDING_ALIGNMENT as u64) {
+            return Placed::Buffer(resident, start, size);
+        }
+        self.bytes.resize(self.bytes.len().next_multiple_of(BINDING_ALIGNMENT), 0);
+        let start = self.append(bytes);
+        self.seen.insert((bytes.as_ptr().addr(), bytes.len()), start);
+        Placed::Buffer(None, start as u64, size)
     }
 
     /// Uploads the pass's own buffer.

@@ -118,10 +118,10 @@ impl Context {
     pub fn bind_group<'a>(
         &self,
         layout: &wgpu::BindGroupLayout,
-        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+        resources: impl IntoIterator<Item = (u32, wgpu::BindingResource<'a>)>,
     ) -> wgpu::BindGroup {
-        let entries: Vec<_> = (0..)
-            .zip(resources)
+        let entries: Vec<_> = resources
+            .into_iter()
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
             .collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
@@ -154,7 +154,7 @@ impl Context {
     /// Waits for all that was submitted.
     pub fn wait(&self) -> Result<()> {
         self.check_alive()?;
-        // wgpu 31 panics if the device is lost during the wait.
+        // wgpu panics if the device is lost during the wait.
         let result = catch_unwind(AssertUnwindSafe(|| {
             let start = Instant::now();
             while start.elapsed() < self.patience {

@@ -1,51 +1,26 @@
 //! From a recording's draws to wgpu's calls.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::cast_slice;
-use wgpu::{BindingResource, Features, IndexFormat};
+use wgpu::IndexFormat;
 
-use super::buffers::{GpuBuffer, PerPassBuffer, ResidentBuffer, Streams};
+use super::bindings::{Binder, BoundPass, ShaderCache};
+use super::buffers::{GpuBuffer, Placed, ResidentBuffer, Streams};
 use super::context::{Context, lacks};
-use super::programs::{Pipeline, Programs};
+use super::entry_points::{HEADER_WORDS, Header};
 use super::state::{self, PipelineKey};
-use super::textures::GpuTexture;
-use super::wgsl::Header;
 use crate::error::Result;
 use crate::pipeline::{DrawCall, IndexSlice, PipelineState, Recording};
-use crate::shader::trace::{self, Tape};
-use crate::{Format, Sampler};
 
 /// Expanded primitives are drawn this many at a time, through one list of 16-bit indices.
 const QUADS: u32 = 1 << 14;
-/// Past these, what is cached is dropped. Drivers allow about 4,000 samplers.
-const MOST_SAMPLERS: usize = 1024;
-const MOST_BIND_GROUPS: usize = 1 << 16;
 
 /// What lasts from pass to pass.
 #[derive(Default)]
 pub(super) struct Draws {
-    programs: Programs,
-    samplers: Vec<(Sampler, bool, wgpu::Sampler)>,
-    bind_groups: HashMap<Bindings, wgpu::BindGroup>,
-    constants: PerPassBuffer,
-    streams: PerPassBuffer,
     quad_indices: Option<Arc<GpuBuffer>>,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Bindings {
-    layout: wgpu::BindGroupLayout,
-    constant_bytes: std::num::NonZero<u64>,
-    /// With `None` for the pass's own.
-    buffers: Vec<Option<wgpu::Buffer>>,
-    textures: Vec<wgpu::TextureView>,
-    samplers: Vec<wgpu::Sampler>,
 }
 
 /// How a draw's vertices are issued.
@@ -64,7 +39,6 @@ enum Vertices {
 
 struct Call<'a> {
     pipeline: wgpu::RenderPipeline,
-    constants_at: u32,
     pipeline_state: &'a PipelineState,
     vertices: Vertices,
     instances: Range<u32>,
@@ -72,11 +46,9 @@ struct Call<'a> {
 
 /// A pass's draws, with all that they read on the GPU.
 pub(super) struct Calls<'a> {
-    calls: Vec<(Call<'a>, wgpu::BindGroup)>,
-    streams: Arc<GpuBuffer>,
+    calls: Vec<Call<'a>>,
     quad_indices: Option<Arc<GpuBuffer>>,
-    /// What must not be freed before the pass is submitted.
-    _held: (Vec<ResidentBuffer>, Vec<Arc<GpuTexture>>),
+    pub bound: BoundPass,
 }
 
 /// The draw's indices as a plain list of `u32`s.
@@ -105,7 +77,7 @@ fn vertices(
         (header.first, header.base_vertex) = (range.start as u32, base);
         if draw.indices.is_some() || !draw.is_list_without_restarts() {
             let (resident, start, listed) = listed(draw, streams)?;
-            let [buffer, first] = streams.bind(Ok((resident, start)));
+            let (buffer, first) = (streams.bind(Placed::Buffer(resident, 0, None)), (start / 4) as u32);
             (expansion.index_buffer, header.first, count) = (Some(buffer), first, listed);
         }
         let primitives = count / corners * if corners == 3 { 3 } else { 1 };
@@ -140,21 +112,11 @@ impl Draws {
     pub fn prepare<'a>(
         &mut self,
         context: &Arc<Context>,
+        shaders: &mut ShaderCache,
         recording: &'a Recording<'_>,
         bias_scale: f32,
     ) -> Result<Calls<'a>> {
-        let streams = Rc::new(RefCell::new(Streams::new(context)));
-        let shared = streams.clone();
-        let placer = move |words: &[u32]| {
-            let mut streams = shared.borrow_mut();
-            let located = streams.locate(cast_slice(words), 0..words.len() * 4);
-            streams.bind(located)
-        };
-        let mut tape = Tape { placer: Some(Box::new(placer)), ..Tape::default() };
-        let alignment = context.device.limits().min_uniform_buffer_offset_alignment as usize;
-        let mut calls = Vec::new();
-        let mut constants = Vec::<u8>::new();
-        let mut held = (Vec::new(), Vec::new());
+        let (mut binder, mut calls) = (Binder::new(context, shaders), Vec::new());
         for draw in &recording.draws {
             let pipeline_state = &recording.pipeline_states[draw.pipeline_state];
             if draw.range.len() < draw.topology.corners()
@@ -163,122 +125,32 @@ impl Draws {
             {
                 continue;
             }
-            tape.record(&*draw.program);
-            let (mut streams, mut header) = (streams.borrow_mut(), Header::of(pipeline_state, draw.topology));
-            let mut state =
-                PipelineKey::new(context, pipeline_state, draw, &recording.framebuffer, bias_scale)?;
-            let vertices = vertices(draw, &mut state, &mut header, &mut streams)?;
-            streams.fault.take().map_or(Ok(()), Err)?;
-            let Pipeline { raw: pipeline, layout, constant_bytes } =
-                self.programs.pipeline(context, &tape.steps, &draw.reflection, state)?;
-
-            let buffers = streams
-                .bound
-                .iter()
-                .map(|resident| resident.as_ref().map(|buffer| buffer.raw.clone()))
-                .collect();
-            held.0.append(&mut streams.bound);
-            let textures = tape.textures.iter().map(|(binding, texture)| {
-                check_filter(context, binding.sample_type, texture.format())?;
-                let copy = GpuTexture::of(context, texture)?;
-                let view = copy.view(binding.dimension).clone();
-                held.1.push(copy);
-                Ok(view)
-            });
-            let textures = textures.collect::<Result<_>>()?;
-            let samplers = tape
-                .samplers
-                .iter()
-                .map(|(sampler, compares, _)| self.sampler(context, sampler, *compares))
-                .collect::<Result<_>>()?;
-
-            let Ok(constants_at) = u32::try_from(constants.len()) else {
-                return lacks("a pass with over 4 GiB of constants");
-            };
-            constants.extend_from_slice(bytemuck::bytes_of(&header));
-            constants.extend_from_slice(cast_slice(&tape.constants));
-            constants.resize(
-                (constants_at as usize + constant_bytes.get() as usize).next_multiple_of(alignment),
-                0,
-            );
+            let (pipeline, vertices) =
+                binder.add::<HEADER_WORDS, _, _>(&draw.shader, |program, streams, constants| {
+                    let mut header = Header::of(pipeline_state, draw.topology);
+                    let mut state =
+                        PipelineKey::new(context, pipeline_state, draw, &recording.framebuffer, bias_scale)?;
+                    let vertices = vertices(draw, &mut state, &mut header, streams)?;
+                    constants[..HEADER_WORDS].copy_from_slice(cast_slice(&[header]));
+                    Ok((program.render_pipeline(context, &draw.reflection, state)?, vertices))
+                })?;
             if matches!(vertices, Vertices::Quads(_)) && self.quad_indices.is_none() {
                 let indices: Vec<u16> = (0..QUADS as u16)
                     .flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner))
                     .collect();
                 self.quad_indices = Some(GpuBuffer::filled(context, cast_slice(&indices))?);
             }
-            let call =
-                Call { pipeline, constants_at, pipeline_state, vertices, instances: draw.instances.clone() };
-            calls.push((call, Bindings { layout, constant_bytes, buffers, textures, samplers }));
+            calls.push(Call { pipeline, pipeline_state, vertices, instances: draw.instances.clone() });
         }
-
-        let constants = self.constants.fill(context, &constants, wgpu::BufferUsages::UNIFORM)?;
-        let streams = streams.borrow().upload(&mut self.streams)?;
-        if context.has_freed.swap(false, Relaxed) || self.bind_groups.len() > MOST_BIND_GROUPS {
-            self.bind_groups.clear();
-        }
-        let bind =
-            |(call, bindings)| Ok((call, self.bind_group(context, bindings, &constants.raw, &streams.raw)?));
-        let calls = calls.into_iter().map(bind).collect::<Result<_>>()?;
-        Ok(Calls { calls, streams, quad_indices: self.quad_indices.clone(), _held: held })
-    }
-
-    fn sampler(&mut self, context: &Context, sampler: &Sampler, compares: bool) -> Result<wgpu::Sampler> {
-        if let Some((.., known)) =
-            self.samplers.iter().find(|known| (&known.0, known.1) == (sampler, compares))
-        {
-            return Ok(known.clone());
-        }
-        if self.samplers.len() == MOST_SAMPLERS {
-            self.samplers.clear();
-            self.bind_groups.clear();
-        }
-        let made = state::sampler(context, sampler, compares)?;
-        self.samplers.push((*sampler, compares, made.clone()));
-        Ok(made)
-    }
-
-    fn bind_group(
-        &mut self,
-        context: &Context,
-        bindings: Bindings,
-        constants: &wgpu::Buffer,
-        streams: &wgpu::Buffer,
-    ) -> Result<wgpu::BindGroup> {
-        if let Some(known) = self.bind_groups.get(&bindings) {
-            return Ok(known.clone());
-        }
-        let constants =
-            wgpu::BufferBinding { buffer: constants, offset: 0, size: Some(bindings.constant_bytes) };
-        let resources = [BindingResource::Buffer(constants)]
-            .into_iter()
-            .chain(
-                bindings.buffers.iter().map(|buffer| buffer.as_ref().unwrap_or(streams).as_entire_binding()),
-            )
-            .chain(bindings.textures.iter().map(BindingResource::TextureView))
-            .chain(bindings.samplers.iter().map(BindingResource::Sampler));
-        let made = context.checked(|| Ok(context.bind_group(&bindings.layout, resources)))?;
-        self.bind_groups.insert(bindings, made.clone());
-        Ok(made)
-    }
-}
-
-fn check_filter(context: &Context, sample_type: trace::SampleType, format: Format) -> Result<()> {
-    match (sample_type, format) {
-        (trace::SampleType::Filtered, _) if format.is_depth() => {
-            lacks("linear filtering of depths, other than in `sample_compare`")
-        }
-        (trace::SampleType::Filtered, _) if format.bits()[0] == 32 => {
-            context.require(Features::FLOAT32_FILTERABLE, "linear filtering of 32-bit floats")
-        }
-        _ => Ok(()),
+        Ok(Calls { calls, quad_indices: self.quad_indices.clone(), bound: binder.finish()? })
     }
 }
 
 impl Calls<'_> {
     pub fn encode(&self, pass: &mut wgpu::RenderPass<'_>) {
         let mut last_state: Option<&PipelineState> = None;
-        for (Call { pipeline, constants_at, pipeline_state, vertices, instances }, bind_group) in &self.calls
+        for (Call { pipeline, pipeline_state, vertices, instances }, (bind_group, constants_at)) in
+            self.calls.iter().zip(&self.bound.groups)
         {
             if last_state.replace(pipeline_state).is_none_or(|last| !std::ptr::eq(last, *pipeline_state)) {
                 let view = pipeline_state.viewport;
@@ -299,7 +171,7 @@ impl Calls<'_> {
                 Vertices::Indexed { count: 0, .. } => {}
                 Vertices::Indexed { resident, start, format, count, base } => {
                     pass.set_index_buffer(
-                        resident.as_ref().unwrap_or(&self.streams).raw.slice(start..),
+                        resident.as_ref().unwrap_or(&self.bound.streams).raw.slice(start..),
                         *format,
                     );
                     pass.draw_indexed(0..*count, *base, instances.clone());

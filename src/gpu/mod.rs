@@ -5,33 +5,38 @@
 
 mod attachments;
 mod bias;
+mod bindings;
 mod buffers;
 mod context;
 mod draws;
+mod entry_points;
 mod programs;
 mod residency;
 mod state;
 mod textures;
 mod transfer;
-mod wgsl;
+mod writable;
 
 use std::any::Any;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use self::attachments::{Prepared, Scratch};
+use self::bindings::{Binder, ShaderCache};
 use self::context::{Context, lacks, lock};
 use self::draws::Draws;
+use self::entry_points::{HEADER_WORDS, Variant};
+use self::programs::Program;
 use crate::error::Result;
 use crate::pipeline::{Attachment, Backend, Recording};
-use crate::shader::trace::Tape;
-use crate::shader::{ProbeMode, Reflection};
-use crate::{Device, Shader};
+use crate::shader::trace::{Tape, Trace, TraceMode};
+use crate::shader::{Backend as _, BoundShader};
+use crate::{Device, DrawShader};
 
 struct Gpu {
     context: Arc<Context>,
     /// What lasts from pass to pass. Passes from several threads take turns.
-    kept: Mutex<(Draws, Scratch)>,
+    kept: Mutex<(Draws, ShaderCache, Scratch)>,
     /// See [`bias`]. It is measured when it is first needed.
     bias_scale: OnceLock<f32>,
 }
@@ -91,14 +96,39 @@ impl Backend for Gpu {
                 *self.bias_scale.get_or_init(|| measured)
             }
         };
-        let (context, (draws, scratch)) = (&self.context, &mut *lock(&self.kept));
+        let (context, (draws, shaders, scratch)) = (&self.context, &mut *lock(&self.kept));
         context.checked(|| {
             let mut encoder = context.encoder();
             let prepared =
                 Prepared::new(context, scratch, &recording.framebuffer, attachments, &mut encoder)?;
-            let calls = draws.prepare(context, recording, bias_scale)?;
+            let calls = draws.prepare(context, shaders, recording, bias_scale)?;
             calls.encode(&mut prepared.begin(attachments, &mut encoder));
-            prepared.finish(context, attachments, encoder)
+            prepared.finish(context, attachments, encoder)?;
+            calls.bound.written.read_back(context, recording.draws.iter().map(|draw| &draw.shader))
+        })
+    }
+
+    fn dispatch(&self, shaders: &[BoundShader<'_>]) -> Result<()> {
+        let (context, (_, cache, _)) = (&self.context, &mut *lock(&self.kept));
+        context.checked(|| {
+            let mut binder = Binder::new(context, cache);
+            let add = |shader: &BoundShader<'_>| {
+                binder.add::<0, _, _>(shader, |program, _, constants| {
+                    constants[..3].copy_from_slice(&shader.workgroup_counts());
+                    Ok((program.compute_pipeline(context)?, shader.workgroup_counts()))
+                })
+            };
+            let dispatches = shaders.iter().map(add).collect::<Result<Vec<_>>>()?;
+            let (bound, mut encoder) = (binder.finish()?, context.encoder());
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            for ((pipeline, [x, y, z]), (group, constants_at)) in dispatches.into_iter().zip(&bound.groups) {
+                pass.set_pipeline(&pipeline);
+                pass.set_bind_group(0, group, &[*constants_at]);
+                pass.dispatch_workgroups(x, y, z);
+            }
+            drop(pass);
+            context.queue.submit([encoder.finish()]);
+            bound.written.read_back(context, shaders.iter())
         })
     }
 
@@ -114,12 +144,19 @@ impl Backend for Gpu {
 /// The WGSL that a shader becomes, as it is for triangles. It needs no GPU.
 ///
 /// The shader's own values are not in it: they are words of the uniform `constants`.
-pub fn wgsl(shader: &impl Shader) -> Result<String> {
-    let reflection = Reflection::of(shader, ProbeMode::Gpu)?;
-    let mut tape = Tape { placer: Some(Box::new(|_| [0, 0])), ..Tape::default() };
-    tape.record(shader);
-    let variant = wgsl::Variant { targets: reflection.outputs, ..wgsl::Variant::default() };
-    Ok(wgsl::module(&tape.steps.unpack(), &reflection, &variant))
+pub fn wgsl(shader: &impl crate::Shader) -> Result<String> {
+    let (shader, _) = BoundShader::new(shader.boxed(), TraceMode::Check, Device::new().shader_backend())?;
+    let (reflection, mut count) = (shader.reflect(), 0);
+    let placer = Box::new(move |_: crate::compiler::Memory<'_>, _| {
+        count += 1;
+        [count, 0]
+    });
+    let trace = || {
+        Trace::constants([0; HEADER_WORDS]);
+        shader.functions.trace();
+    };
+    let program = Tape::record(TraceMode::Gpu, Some(placer), trace, |tape| Program::new(&tape.steps))?;
+    Ok(program.for_draws(&reflection, &Variant { targets: reflection.outputs, ..Variant::default() }))
 }
 
 #[cfg(test)]

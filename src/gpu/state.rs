@@ -4,7 +4,7 @@ use glam::Vec4;
 use wgpu::Features;
 
 use super::context::{Context, lacks};
-use super::wgsl::{ExpandedShape, Expansion, Variant};
+use super::entry_points::{ExpandedShape, Expansion, Variant};
 use crate::error::Result;
 use crate::pipeline::{DrawCall, Framebuffer, IndexSlice, PipelineState};
 use crate::texture::Numeric;
@@ -178,9 +178,13 @@ impl PipelineKey {
                 .iter()
                 .flat_map(|blend| [blend.color, blend.alpha])
                 .flat_map(|part| [part.src_factor, part.dst_factor]);
-            is_dual_source |= factors.into_iter().any(|factor| factor.uses_second_blend_source());
+            is_dual_source |= factors.into_iter().any(|factor| factor.ref_second_blend_source());
             let bits = (0..4)
-                .filter(|&channel| index < outputs && target.write_mask.0[channel])
+                .filter(|&channel| {
+                    index < outputs
+                        && draw.reflection.skipped_outputs >> index & 1 == 0
+                        && target.write_mask.0[channel]
+                })
                 .map(|channel| 1 << channel)
                 .sum();
             let write_mask = wgpu::ColorWrites::from_bits_truncate(bits);
@@ -222,7 +226,7 @@ pub(super) fn sampler(context: &Context, sampler: &Sampler, compares: bool) -> R
         _ if !sampler.address.contains(&AddressMode::Border) => None,
         color if color == Vec4::ZERO => Some(wgpu::SamplerBorderColor::TransparentBlack),
         color if color == Vec4::ONE => Some(wgpu::SamplerBorderColor::OpaqueWhite),
-        _ => return lacks("comparing with a border whose depth is neither 0 nor 1"),
+        _ => return lacks("a border other than all 0 or all 1, in WGSL or in a comparison"),
     };
     if border_color.is_some() {
         context.require(Features::ADDRESS_MODE_CLAMP_TO_BORDER, "the address mode `Border`")?;

@@ -53,22 +53,41 @@ pub(super) fn descriptor(of: Format, size: wgpu::Extent3d) -> wgpu::TextureDescr
         format: of.to_wgpu(),
         usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
-        texture_binding_view_dimension: None,
     }
 }
 
 impl GpuTexture {
     /// A texture of zeros.
     pub fn new(context: &Arc<Context>, of: Format, shape: Shape, levels: u32) -> Result<Arc<Self>> {
+        Self::with_usage(context, of, shape, levels, TextureUsages::empty())
+    }
+
+    /// One of a single level, which shaders can write.
+    pub fn for_storage(context: &Arc<Context>, of: Format, shape: Shape) -> Result<Arc<Self>> {
+        Self::with_usage(context, of, shape, 1, TextureUsages::STORAGE_BINDING)
+    }
+
+    fn with_usage(
+        context: &Arc<Context>,
+        of: Format,
+        shape: Shape,
+        levels: u32,
+        more: TextureUsages,
+    ) -> Result<Arc<Self>> {
         context.require(of.to_wgpu().required_features(), &format!("the format {of:?}"))?;
         let abilities = context.adapter.get_texture_format_features(of.to_wgpu());
         if !abilities.flags.sample_count_supported(shape.samples) {
             return lacks(format!("{}x MSAA with the format {of:?}", shape.samples));
         }
         let twin = [of.with_srgb(!of.is_srgb()).to_wgpu()];
-        let mut descriptor =
-            wgpu::TextureDescriptor { view_formats: &twin, ..descriptor(of, extent(shape.level_size(0))) };
-        descriptor.usage &= abilities.allowed_usages;
+        let mut descriptor = wgpu::TextureDescriptor {
+            view_formats: if more.is_empty() { &twin } else { &[] },
+            ..descriptor(of, extent(shape.level_size(0)))
+        };
+        if !abilities.allowed_usages.contains(more) {
+            return lacks(format!("a storage texture of the format {of:?}"));
+        }
+        descriptor.usage = descriptor.usage & abilities.allowed_usages | more;
         (descriptor.mip_level_count, descriptor.sample_count) = (levels, shape.samples);
         if shape.dimension == Dimension::Volume {
             descriptor.dimension = TextureDimension::D3;

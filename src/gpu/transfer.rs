@@ -95,7 +95,11 @@ pub(super) fn pack(
         [buffer.as_entire_binding()].into_iter().chain(views.iter().map(BindingResource::TextureView));
     let mut pass = encoder.begin_compute_pass(&Default::default());
     pass.set_pipeline(pipeline);
-    pass.set_bind_group(0, &context.bind_group(&pipeline.get_bind_group_layout(0), resources), &[]);
+    pass.set_bind_group(
+        0,
+        &context.bind_group(&pipeline.get_bind_group_layout(0), (0..).zip(resources)),
+        &[],
+    );
     pass.dispatch_workgroups(width.div_ceil(8), height.div_ceil(8), 1);
     Ok(buffer)
 }
@@ -215,7 +219,7 @@ pub(super) fn unpack(
         pass.set_pipeline(pipeline);
         pass.set_bind_group(
             0,
-            &context.bind_group(&pipeline.get_bind_group_layout(0), [words.as_entire_binding()]),
+            &context.bind_group(&pipeline.get_bind_group_layout(0), [(0, words.as_entire_binding())]),
             &[],
         );
         let bit = bit.unwrap_or(0);

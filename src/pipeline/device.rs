@@ -7,6 +7,7 @@ use super::attachments::Attachment;
 use super::executor::Executor;
 use super::recording::Recording;
 use crate::error::{Error, Result};
+use crate::shader::{BoundShader, TraceMode};
 use crate::simd::{Cpu, SimdLevel};
 
 /// Runs passes on the processor, in the current rayon pool, or on a [GPU](Self::gpu). On the processor
@@ -16,6 +17,7 @@ use crate::simd::{Cpu, SimdLevel};
 pub struct Device {
     pub(crate) executor: Executor,
     pub(crate) fast_paths: bool,
+    generates_code: bool,
     /// What runs the passes instead.
     pub(crate) gpu: Option<Box<dyn Backend>>,
 }
@@ -24,6 +26,7 @@ pub struct Device {
 pub(crate) trait Backend: Any + Send + Sync {
     fn run(&self, recording: &Recording<'_>, attachments: &mut [Attachment<'_>]) -> Result<()>;
 
+    fn dispatch(&self, shaders: &[BoundShader<'_>]) -> Result<()>;
     fn finish(&self) -> Result<()>;
 
     fn name(&self) -> String;
@@ -31,7 +34,7 @@ pub(crate) trait Backend: Any + Send + Sync {
 
 impl Default for Device {
     fn default() -> Self {
-        Self { executor: Executor::default(), fast_paths: true, gpu: None }
+        Self { executor: Executor::default(), fast_paths: true, generates_code: true, gpu: None }
     }
 }
 
@@ -96,6 +99,21 @@ impl Device {
     pub fn fast_paths(mut self, is_on: bool) -> Self {
         self.fast_paths = is_on;
         self
+    }
+
+    /// Whether shaders become machine code where they can, as they do by default. Otherwise they are interpreted.
+    #[must_use]
+    pub fn generate_code(mut self, is_on: bool) -> Self {
+        self.generates_code = is_on;
+        self
+    }
+
+    pub(crate) fn shader_backend(&self) -> crate::compiler::Backend {
+        crate::compiler::Backend { cpu: self.executor.cpu, generates: self.generates_code }
+    }
+
+    pub(crate) fn trace_mode(&self) -> TraceMode {
+        if self.is_gpu() { TraceMode::Check } else { TraceMode::Draw }
     }
 }
 

@@ -24,12 +24,14 @@ mod rasterizer;
 mod tile;
 
 // What drives them.
+mod compute;
 mod device;
 mod executor;
 mod pass;
 mod replay;
 
 pub use attachments::{Attachments, Load, Target};
+pub use compute::ComputePass;
 pub use device::Device;
 pub use draw::Draw;
 pub use indices::{IndexBuffer, Indices};

@@ -16,7 +16,7 @@ use super::state::State;
 use super::timings::Timings;
 use crate::cancel::CancelToken;
 use crate::error::{Error, Result, StateError, within};
-use crate::shader::{ProbeMode, Program, Shader};
+use crate::shader::{BoundShader, DrawShader, Functions};
 use crate::texture::Texture;
 
 /// Vertex ids are `i32` lanes.
@@ -44,6 +44,8 @@ impl Device {
             draws: Vec::new(),
             cancel: None,
             fast_paths: self.fast_paths,
+            backend: self.shader_backend(),
+            is_replay: false,
         };
         Ok(Pass { device: self, attachments, recording, last_state: None })
     }
@@ -67,22 +69,23 @@ impl<'a> Pass<'a> {
     }
 
     /// Adds a draw. One that is refused leaves the pass as it was.
-    pub fn draw(&mut self, shader: impl Shader + 'a, draw: Draw<'a, '_>) -> Result<()> {
-        self.record(Box::new(shader), draw)
+    pub fn draw(&mut self, shader: impl DrawShader + 'a, draw: Draw<'a, '_>) -> Result<()> {
+        self.record(shader.boxed(), draw)
     }
 
-    fn record(&mut self, program: Box<dyn Program + 'a>, draw: Draw<'a, '_>) -> Result<()> {
-        let mode = if self.recording.fast_paths { ProbeMode::Processor } else { ProbeMode::Reference };
-        let reflection = program.reflect(if self.device.is_gpu() { ProbeMode::Gpu } else { mode })?;
+    fn record(&mut self, functions: Box<dyn Functions + 'a>, draw: Draw<'a, '_>) -> Result<()> {
+        let (shader, [vertex_count, instance_count]) =
+            BoundShader::new(functions, self.device.trace_mode(), self.recording.backend)?;
+        let reflection = shader.reflect();
         let Draw { indices, range, base_vertex, instances, topology, state, label } = draw;
         within("the number of draws in the pass", self.recording.draws.len() + 1, 1, MAX_DRAWS)?;
         within("the start of the draw's range", range.start, 0, range.end)?;
         within("the draw's first instance", instances.start, 0, instances.end)?;
         let primitives = (range.len() / topology.step()) as f64 * instances.len() as f64;
         within("the draw's primitive count", primitives, 0, MAX_PRIMITIVES)?;
-        ends_within("instance", instances.end as usize, reflection.instance_count.unwrap_or(MAX_VERTICES))?;
+        ends_within("instance", instances.end as usize, instance_count.unwrap_or(MAX_VERTICES))?;
 
-        let vertex_count = reflection.vertex_count.unwrap_or(MAX_VERTICES).min(MAX_VERTICES);
+        let vertex_count = vertex_count.unwrap_or(MAX_VERTICES).min(MAX_VERTICES);
         let restarts = match indices {
             Some(indices) => {
                 ends_within("index", range.end, indices.slice.len())?;
@@ -108,7 +111,7 @@ impl<'a> Pass<'a> {
         let pipeline_state = self.recording.pipeline_states.len() - 1;
         let indices = indices.map(|indices| indices.slice);
         self.recording.draws.push(DrawCall {
-            program,
+            shader,
             reflection,
             pipeline_state,
             topology,

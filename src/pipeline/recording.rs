@@ -8,8 +8,9 @@ use super::indices::IndexSlice;
 use super::pipeline_state::PipelineState;
 use super::state::Topology;
 use crate::cancel::CancelToken;
+use crate::compiler::{Backend, RunSettings};
 use crate::error::Result;
-use crate::shader::{Program, Reflection};
+use crate::shader::{BoundShader, Reflection};
 
 /// A pass's draws, as the later stages read them.
 pub(crate) struct Recording<'a> {
@@ -19,12 +20,25 @@ pub(crate) struct Recording<'a> {
     pub cancel: Option<CancelToken>,
     /// See [`Device::fast_paths`](crate::Device::fast_paths).
     pub fast_paths: bool,
+    pub backend: Backend,
+    /// A replay's shaders leave their buffers and textures as they are.
+    pub is_replay: bool,
 }
 
 impl Recording<'_> {
     #[inline]
     pub(crate) fn is_cancelled(&self) -> bool {
         self.cancel.as_ref().is_some_and(CancelToken::is_cancelled)
+    }
+
+    #[inline]
+    pub(crate) fn shader_settings(&self, takes_unorm8: bool) -> RunSettings<'_> {
+        RunSettings {
+            cancel: self.cancel.as_ref(),
+            fast_paths: self.fast_paths,
+            writes: !self.is_replay,
+            takes_unorm8,
+        }
     }
 
     /// The error of a pass that was cancelled.
@@ -35,7 +49,7 @@ impl Recording<'_> {
 
 /// A draw that is known to be sound.
 pub(crate) struct DrawCall<'a> {
-    pub program: Box<dyn Program + 'a>,
+    pub shader: BoundShader<'a>,
     pub reflection: Reflection,
     pub pipeline_state: usize,
     pub topology: Topology,

@@ -70,8 +70,6 @@ impl<S: Isa> F32<S> {
         /// Truncates. Levels disagree on NaN and overflow, so the caller rules those out or
         /// ignores such lanes.
         to_int(a) -> I32<S> = I32::of(a.to_int());
-        /// Truncates as Rust's `as` does: saturating, with NaN giving 0.
-        to_int_saturating(a) -> I32<S> = I32::of(a.to_int_precise());
         /// The bit pattern. That of a NaN varies by processor: see [`Self::canonical`].
         bits(a) -> I32<S> = I32::of(a.bitcast());
     }
@@ -92,12 +90,6 @@ impl<S: Isa> F32<S> {
     #[inline(always)]
     pub fn recip(self) -> Self {
         Self::splat(1.0) / self
-    }
-
-    /// `self` at 0 and `other` at 1.
-    #[inline(always)]
-    pub fn lerp(self, other: Self, weight: Self) -> Self {
-        self + (other - self) * weight
     }
 
     /// `then` where the mask is set, `self` elsewhere.

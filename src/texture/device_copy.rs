@@ -17,10 +17,6 @@ impl Texture {
         Arc::strong_count(&self.storage) > 1
     }
 
-    pub(crate) fn shares_texels_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.storage, &other.storage)
-    }
-
     /// Makes a copy on a GPU the only one. That downloads as a new texture's [bytes](Self::into_texels).
     pub(crate) fn move_to(&mut self, copy: Arc<dyn DeviceCopy<SharedBytes>>) {
         let (offsets, _) = LevelOffsets::packed(self.shape(), self.level_count());

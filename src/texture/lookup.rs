@@ -7,8 +7,9 @@ use super::cube::Face;
 use super::footprint::{Footprint, coarse_steps};
 use super::format::Format;
 use super::sampler::{AddressMode, Filter, Sampler};
-use super::shape::Dimension;
+use super::shape::{Dimension, Shape};
 use super::storage::Texture;
+use crate::error::{Error, Result, ShaderError, Usage, within};
 use crate::simd::{F32, I32, Isa, Row, four};
 
 /// Where the level of detail comes from.
@@ -80,6 +81,45 @@ impl Lookup<'_> {
             (layout, sampler, lod_mode, gathers.is_some())
         };
         key(self) == key(other)
+    }
+
+    /// Whether it reads a flat texture with no offset.
+    pub(super) fn is_plain(&self) -> bool {
+        self.dimension() == Dimension::Flat && self.sampler.texel_offset == [0; 3]
+    }
+
+    /// Whether the fast paths need no argument but its two coordinates.
+    pub(crate) fn takes_only_coordinates(&self) -> bool {
+        self.is_plain() && !self.compares && !self.sampler.needs_lod(self.texture)
+    }
+
+    /// Whether its result depends on the other pixels of a quad.
+    pub(crate) fn takes_derivatives(&self) -> bool {
+        matches!(self.lod_mode, LodMode::Implicit | LodMode::Bias) && self.sampler.needs_lod(self.texture)
+    }
+
+    /// Checks that the texture and the sampler allow it, with this many coordinates.
+    pub(crate) fn check(&self, coordinates: usize) -> Result<()> {
+        let (format, Shape { dimension, samples, .. }) = (self.texture.format(), self.texture.shape());
+        if dimension == Dimension::Volume && self.gathers.is_some()
+            || dimension.is_cube() && self.sampler.texel_offset != [0; 3]
+        {
+            return Err(ShaderError::UnsupportedRead(dimension).into());
+        }
+        within("the gathered channel", u32::from(self.gathers.unwrap_or(0)), 0, 3)?;
+        if dimension.coordinates() != coordinates {
+            return Err(ShaderError::Coordinates { dimension, count: coordinates }.into());
+        }
+        if samples > 1 {
+            return Err(Error::Multisampled(Usage::Filtering));
+        }
+        if format.is_integer() && self.gathers.is_none() {
+            return Err(Error::Format { format, role: Usage::Filtering });
+        }
+        if self.compares && !format.is_depth() {
+            return Err(Error::Format { format, role: Usage::Comparison });
+        }
+        self.sampler.check()
     }
 
     /// The filter within a level, if it is the same at every level of detail.

@@ -19,6 +19,7 @@ mod layout;
 mod mips;
 mod shape;
 mod storage;
+mod writable;
 
 // Sampling: the level of detail, then taps, then the filter.
 mod address;
@@ -40,14 +41,13 @@ pub use lookup::{LodMode, Lookup};
 pub use sampler::{AddressMode, Filter, Sampler};
 pub use shape::{Dimension, MAX_LAYERS, MAX_SIZE, Shape};
 pub use storage::Texture;
+pub use writable::RwTexture;
 
 pub(crate) use codec::swap_red_and_blue;
 pub(crate) use compare::RangeTest;
+pub(crate) use format::Numeric;
 pub(crate) use taps::TapList;
+#[cfg(feature = "gpu")]
+pub(crate) use texels::{decode_texels, encode_texels};
 pub(crate) use texels::{load_texels, store_texels};
 pub(crate) use unorm8::{WEIGHT_SUM, normalize, unpack_bytes, weighted_pairs};
-#[cfg(feature = "gpu")]
-pub(crate) use {
-    format::Numeric,
-    texels::{decode_texels, encode_texels},
-};

@@ -22,6 +22,18 @@ pub enum Dimension {
 }
 
 impl Dimension {
+    /// That of a texture in a shader's text. A 1D one is flat.
+    #[cfg(any(feature = "gpu", feature = "wgsl"))]
+    pub(crate) fn of_image(dimension: naga::ImageDimension, is_arrayed: bool) -> Self {
+        match (dimension, is_arrayed) {
+            (naga::ImageDimension::D3, _) => Self::Volume,
+            (naga::ImageDimension::Cube, false) => Self::Cube,
+            (naga::ImageDimension::Cube, true) => Self::CubeArray,
+            (_, false) => Self::Flat,
+            (_, true) => Self::Array,
+        }
+    }
+
     /// How many numbers it is sampled at.
     #[inline(always)]
     pub(crate) fn coordinates(self) -> usize {

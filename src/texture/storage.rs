@@ -157,6 +157,11 @@ impl Texture {
         Ok(Self { format, shape, level_count, storage: Arc::new(storage) })
     }
 
+    /// Whether one is a clone of the other.
+    pub(crate) fn shares_texels_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.storage, &other.storage)
+    }
+
     pub(crate) fn level(&self, level: u32) -> Level {
         Level::new(self.shape, &self.storage.offsets, level)
     }

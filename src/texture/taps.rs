@@ -10,7 +10,6 @@ use super::dimensions::{MAX_TAPS_PER_SAMPLE, Sample};
 use super::lookup::{LodMode, Lookup};
 use super::mip_selection::MipSelections;
 use super::sampler::{AddressMode, Filter};
-use super::shape::Dimension;
 use super::unorm8::WEIGHT_SUM;
 use crate::scratch::ScratchVec;
 use crate::simd::{Cpu, F32, I32, Isa, PIXEL_BATCH, Row, dispatch};
@@ -61,7 +60,7 @@ impl TapList {
             [sampler.address[0], sampler.address[1]]
         };
         let addressing = Addressing { modes, texel_count };
-        let is_plain = fast_paths && shape.dimension == Dimension::Flat && sampler.texel_offset == [0; 3];
+        let is_plain = fast_paths && lookup.is_plain();
         if gathers.is_some() {
             self.list_gathers(cpu, lookup, addressing, vectors);
         } else if is_plain && !sampler.needs_lod(texture) {

@@ -14,6 +14,8 @@ enum Case {
     DerivativeInLoop,
     DiscardInLoop,
     OptionInLoop,
+    EarlyExit,
+    DerivativeInBranches,
 }
 
 const SIDE: u32 = 16;
@@ -60,6 +62,15 @@ shader!(
                     pixel.discard_if(x.eq(-3));
                     Float4::splat(count.to_float())
                 }
+                Self::EarlyExit => repeat!(pixel, Float4::splat(0.0), |sum| sum.w.lt(at.x), |exit| {
+                    when!(pixel, y.gt(0), (), { exit.break_if(sum.w.gt(at.y), -sum) });
+                    sum + float4(at.x, at.y, sum.x.ddx_fine(), 1.0)
+                }),
+                Self::DerivativeInBranches => when!(pixel, x.gt(y), Float4::splat(5.0), {
+                    let inner = when!(pixel, (x & 3).eq(1), at.y, { at.x * at.y });
+                    when!(pixel, y.ne(2), (), { pixel.discard_if(inner.ddy_fine().gt(4.0)) });
+                    Float4::splat(inner.ddx_fine())
+                }),
                 Self::OptionInLoop => {
                     let start: (Option<Float<L>>, Option<Int<L>>, Bool<L>) = (Some(at.x), None, x.lt(4));
                     let (value, ..) = repeat!(pixel, start, |(value, _, goes_on)| goes_on, {
@@ -86,6 +97,8 @@ fn results_match() {
         DerivativeInLoop,
         DiscardInLoop,
         OptionInLoop,
+        EarlyExit,
+        DerivativeInBranches,
     ] {
         let [expected, actual] = devices.each_ref().map(|device| {
             let mut target = Texture::new(Format::Rgba32Float, (SIDE, SIDE)).unwrap();

@@ -67,8 +67,8 @@ fn exact_functions_match_ieee_754() {
     arguments.extend(uniform(-5.0, 5.0));
     let single = |value: f64| f64::from(value as f32);
     within(Abs, &arguments, EXACT, |[a, ..]| a.abs());
-    within(Min, &arguments, EXACT, |[a, b, _]| if a < b { a } else { b });
-    within(Max, &arguments, EXACT, |[a, b, _]| if a > b { a } else { b });
+    within(Min, &arguments, EXACT, |[a, b, _]| a.min(b));
+    within(Max, &arguments, EXACT, |[a, b, _]| a.max(b));
     within(Clamp, &arguments, EXACT, |[a, ..]| if a.is_nan() { -1.0 } else { a.clamp(-1.0, 2.0) });
     within(Saturate, &arguments, EXACT, |[a, ..]| if a.is_nan() { 0.0 } else { a.clamp(0.0, 1.0) });
     within(Sign, &arguments, EXACT, |[a, ..]| f64::from(a > 0.0) - f64::from(a < 0.0));
@@ -147,6 +147,20 @@ fn derived_functions_are_close() {
 }
 
 #[test]
+fn hyperbolic_functions_are_close() {
+    for arguments in [uniform(-1.0, 1.0), uniform(-20.0, 20.0), spread(-30.0, 0.0)] {
+        within(Sinh, &arguments, (-18, 0.0), |[a, ..]| a.sinh());
+        within(Cosh, &arguments, (-18, 0.0), |[a, ..]| a.cosh());
+        within(Tanh, &arguments, (-19, 0.0), |[a, ..]| a.tanh());
+        within(Asinh, &arguments, (-20, 1.0), |[a, ..]| a.asinh());
+    }
+    within(Tanh, &triples(&[200.0, -1e30, f32::INFINITY, f32::NAN]), EXACT, |[a, ..]| a.tanh());
+    within(Asinh, &spread(0.0, 127.0), (-20, 1.0), |[a, ..]| a.asinh());
+    within(Acosh, &spread(0.1, 127.0), (-20, 1.0), |[a, ..]| a.acosh());
+    within(Atanh, &uniform(-0.99, 0.99), (-20, 1.0), |[a, ..]| a.atanh());
+}
+
+#[test]
 fn integers_wrap_and_never_trap() {
     let edges = [0, 1, -1, 2, -7, 31, 32, 33, 16_777_217, 0x4f00_0000, 0x7f80_0000, i32::MAX, i32::MIN];
     let mut noise = Noise(7);
@@ -166,6 +180,15 @@ fn integers_wrap_and_never_trap() {
     equals(Multiply, |[a, b, _]| a.wrapping_mul(b));
     equals(Divide, |[a, b, _]| if b == 0 { -1 } else { a.wrapping_div(b) });
     equals(Remainder, |[a, b, _]| if b == 0 { a } else { a.wrapping_rem(b) });
+    equals(UnsignedDivide, |[a, b, _]| {
+        (a as u32).checked_div(b as u32).map_or(-1, |quotient| quotient as i32)
+    });
+    equals(UnsignedRemainder, |[a, b, _]| (a as u32).checked_rem(b as u32).map_or(a, |rest| rest as i32));
+    equals(UnsignedClamp, |[a, b, c]| {
+        (a as u32).max(b as u32).min(c as u32) as i32 ^ i32::from((a as u32) < b as u32)
+    });
+    equals(ToUnsigned, |[a, ..]| f32::from_bits(a as u32) as u32 as i32);
+    equals(UnsignedToFloat, |[a, ..]| (a as u32 as f32).to_bits() as i32);
     equals(ShiftLeft, |[a, b, _]| a.wrapping_shl(b as u32));
     equals(ShiftRight, |[a, b, _]| a.wrapping_shr(b as u32));
     equals(ShiftRightUnsigned, |[a, b, _]| (a as u32).wrapping_shr(b as u32) as i32);

@@ -6,11 +6,11 @@
 use crate::pipeline::binner::{Chunk, UnbinnedPrimitives};
 use crate::pipeline::clipper::{Clipper, VisiblePrimitives, emit};
 use crate::pipeline::input_assembler::{InputAssembler, SubDraw};
-use crate::pipeline::preshading::{MAX_PRESHADED_LENGTH, PreshadedLines, PreshadedPoints};
+use crate::pipeline::preshading::{MAX_PRESHADED_LENGTH, PointDraw, PreshadedLines, PreshadedPoints};
 use crate::pipeline::recording::Recording;
 use crate::pipeline::timings::StageTimer;
 use crate::pipeline::vertex_stage::VertexStage;
-use crate::shader::PixelBatch;
+use crate::shader::{PixelBatch, VertexShader};
 use crate::simd::{Cpu, dispatch};
 
 /// One thread's working memory for geometry.
@@ -22,8 +22,8 @@ pub(crate) struct GeometryWorker {
     visible: VisiblePrimitives,
     points: PreshadedPoints,
     lines: PreshadedLines,
-    /// For those two. It is large, and seldom needed.
-    pixels: Option<Box<PixelBatch>>,
+    /// For those two.
+    pixels: PixelBatch,
     unbinned: UnbinnedPrimitives,
 }
 
@@ -39,7 +39,12 @@ impl GeometryWorker {
         chunk.vertices.clear();
         self.unbinned.clear();
         for subdraw in subdraws.iter().take_while(|_| !recording.is_cancelled()) {
-            self.subdraw(cpu, recording, subdraw, chunk);
+            recording.draws[subdraw.draw].shader.with_vertex_function(
+                recording.shader_settings(false),
+                |shader| {
+                    self.subdraw(cpu, recording, subdraw, shader, chunk);
+                },
+            );
         }
         self.timer.lap(|stages| &mut stages.geometry);
         chunk.sort(cpu, &mut self.unbinned);
@@ -62,7 +67,14 @@ impl GeometryWorker {
         }
     }
 
-    fn subdraw(&mut self, cpu: Cpu, recording: &Recording<'_>, subdraw: &SubDraw, chunk: &mut Chunk) {
+    fn subdraw(
+        &mut self,
+        cpu: Cpu,
+        recording: &Recording<'_>,
+        subdraw: &SubDraw,
+        shader: &VertexShader<'_>,
+        chunk: &mut Chunk,
+    ) {
         let Self { assembly, vertices, visible, points, lines, pixels, unbinned, .. } = self;
         let draw = &recording.draws[subdraw.draw];
         let pipeline_state = &recording.pipeline_states[draw.pipeline_state];
@@ -74,14 +86,12 @@ impl GeometryWorker {
         if pipeline_state.is_preshaded && corners == 1 {
             return points.run(
                 cpu,
-                recording,
-                subdraw.draw,
-                assembly,
-                pixels.get_or_insert_with(Box::default),
+                PointDraw { recording, draw: subdraw.draw, shader, assembly },
+                pixels,
                 unbinned,
             );
         }
-        dispatch!(cpu, S => vertices.transform_positions::<S>(draw, pipeline_state, assembly));
+        dispatch!(cpu, S => vertices.transform_positions::<S>(shader, pipeline_state, assembly));
         let upcoming = draw.indices.map_or(&[][..], |indices| indices.bytes_from(subdraw.positions.end));
         dispatch!(cpu, S => visible.cull::<S>(pipeline_state, &assembly.corners, corners, &vertices.snapped, upcoming));
         if visible.len() == 0 {
@@ -90,7 +100,7 @@ impl GeometryWorker {
         let preshades_lines = pipeline_state.is_preshaded && visible.longest <= MAX_PRESHADED_LENGTH;
         lines.vertices.clear();
         let slots = if preshades_lines { &mut lines.vertices } else { &mut chunk.vertices };
-        dispatch!(cpu, S => vertices.shade::<S>(draw, pipeline_state, assembly, visible.corners(), slots));
+        dispatch!(cpu, S => vertices.shade::<S>(draw, shader, pipeline_state, assembly, visible.corners(), slots));
 
         let first = unbinned.primitives.len();
         let mut clipper = Clipper {
@@ -104,7 +114,7 @@ impl GeometryWorker {
         dispatch!(cpu, S => emit::<S>(subdraw, visible, vertices, &mut clipper));
         if preshades_lines {
             unbinned.move_from(first, &mut lines.primitives);
-            lines.run(cpu, recording, subdraw.draw, pixels.get_or_insert_with(Box::default), unbinned);
+            lines.run(cpu, recording, subdraw.draw, pixels, unbinned);
         }
     }
 }

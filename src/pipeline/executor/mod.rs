@@ -50,9 +50,9 @@ impl RunMode<'_> {
     }
 
     /// Runs `work` on some threads.
-    fn run_on_threads(self, recording: &Recording<'_>, threads: usize, work: impl Fn() + Sync) {
+    fn run_on_threads(self, threads: usize, work: impl Fn() + Sync) {
         let mut timer = self.start_timer();
-        on_threads(recording, threads, work);
+        on_threads(threads, work);
         if threads > 1 {
             timer.lap(|stages| &mut stages.shared);
         }
@@ -121,7 +121,7 @@ impl Executor {
     fn bin(&self, recording: &Recording<'_>, plan: &Plan, first: usize, mode: RunMode<'_>) -> Vec<Chunk> {
         let (next, bytes) = (AtomicUsize::new(first), AtomicUsize::new(0));
         let binned = Mutex::new(Vec::new());
-        mode.run_on_threads(recording, rayon::current_num_threads().min(plan.chunk_count() - first), || {
+        mode.run_on_threads(rayon::current_num_threads().min(plan.chunk_count() - first), || {
             let mut worker = self.geometry_workers.take();
             worker.timer = mode.start_timer();
             // Chunks are claimed in order and always finished, so the binned ones have no gaps.
@@ -155,54 +155,43 @@ impl Executor {
         let (threads, only_counts) = (rayon::current_num_threads(), matches!(mode, RunMode::Count(_)));
         let work = chunks.iter().map(Chunk::len).sum::<usize>() + tiled.tile_count() * TILE * TILE / 100;
         let next = AtomicUsize::new(0);
-        mode.run_on_threads(
-            recording,
-            if work < SMALL_PASS { 1 } else { threads.min(tiled.tile_count()) },
-            || {
-                let mut worker = self.tile_workers.take();
-                (worker.timer, *worker.observer()) =
-                    (mode.start_timer(), only_counts.then(Observer::default));
-                // Neighbours share cache lines of the target and the textures, so they are claimed together
-                // while there are plenty left.
-                let claim = || {
-                    let left = tiled.tile_count().saturating_sub(next.load(Relaxed));
-                    let count = (left / (threads * 16)).clamp(1, 6);
-                    let first = next.fetch_add(count, Relaxed);
-                    (first < tiled.tile_count()).then(|| first..tiled.tile_count().min(first + count))
-                };
-                for index in std::iter::from_fn(claim).flatten().take_while(|_| !recording.is_cancelled()) {
-                    let tile = tiled.tile(index);
-                    let is_touched = chunks.iter().any(|chunk| !chunk.bin(tile).is_empty());
-                    if !is_touched && (!is_last || only_counts) {
-                        continue;
-                    }
-                    match between_rounds.get(index).and_then(|kept| lock(kept).take()) {
-                        Some(buffer) => worker.buffer = buffer,
-                        None if !is_touched && tiled.try_clear(self.cpu, index) => continue,
-                        None => tiled.load(self.cpu, index, &mut worker.buffer),
-                    }
-                    worker.timer.lap(|stages| &mut stages.memory);
-                    worker.draw(
-                        self.cpu,
-                        recording,
-                        chunks,
-                        tile,
-                        self.defers_shading && recording.fast_paths,
-                    );
-                    if !is_last {
-                        *lock(&between_rounds[index]) = Some(std::mem::take(&mut worker.buffer));
-                    } else if !only_counts {
-                        tiled.store(self.cpu, index, &mut worker.buffer);
-                    }
+        mode.run_on_threads(if work < SMALL_PASS { 1 } else { threads.min(tiled.tile_count()) }, || {
+            let mut worker = self.tile_workers.take();
+            (worker.timer, *worker.observer()) = (mode.start_timer(), only_counts.then(Observer::default));
+            // Neighbours share cache lines of the target and the textures, so they are claimed together
+            // while there are plenty left.
+            let claim = || {
+                let left = tiled.tile_count().saturating_sub(next.load(Relaxed));
+                let count = (left / (threads * 16)).clamp(1, 6);
+                let first = next.fetch_add(count, Relaxed);
+                (first < tiled.tile_count()).then(|| first..tiled.tile_count().min(first + count))
+            };
+            for index in std::iter::from_fn(claim).flatten().take_while(|_| !recording.is_cancelled()) {
+                let tile = tiled.tile(index);
+                let is_touched = chunks.iter().any(|chunk| !chunk.bin(tile).is_empty());
+                if !is_touched && (!is_last || only_counts) {
+                    continue;
+                }
+                match between_rounds.get(index).and_then(|kept| lock(kept).take()) {
+                    Some(buffer) => worker.buffer = buffer,
+                    None if !is_touched && tiled.try_clear(self.cpu, index) => continue,
+                    None => tiled.load(self.cpu, index, &mut worker.buffer),
                 }
                 worker.timer.lap(|stages| &mut stages.memory);
-                mode.report(&worker.timer);
-                if let (RunMode::Count(all), Some(observer)) = (mode, worker.observer().take()) {
-                    lock(all).iter_mut().zip(observer.sample_counts).for_each(|(all, own)| all.add(own));
+                worker.draw(self.cpu, recording, chunks, tile, self.defers_shading && recording.fast_paths);
+                if !is_last {
+                    *lock(&between_rounds[index]) = Some(std::mem::take(&mut worker.buffer));
+                } else if !only_counts {
+                    tiled.store(self.cpu, index, &mut worker.buffer);
                 }
-                lock(&self.tile_workers.0).push(worker);
-            },
-        );
+            }
+            worker.timer.lap(|stages| &mut stages.memory);
+            mode.report(&worker.timer);
+            if let (RunMode::Count(all), Some(observer)) = (mode, worker.observer().take()) {
+                lock(all).iter_mut().zip(observer.sample_counts).for_each(|(all, own)| all.add(own));
+            }
+            lock(&self.tile_workers.0).push(worker);
+        });
     }
 }
 

@@ -31,7 +31,7 @@ pub(crate) fn merge<const GROUPS: usize>(
     }
 }
 
-/// Decides which samples live, now that the pixel function has batch.
+/// Decides which samples live, now that the pixel function has run.
 #[inline(always)]
 fn late_tests<S: Isa, const GROUPS: usize>(
     context: &DrawContext<'_>,
@@ -47,14 +47,14 @@ fn late_tests<S: Isa, const GROUPS: usize>(
     for (sample, live) in packet.samples.live[..samples].iter_mut().enumerate() {
         *live &= !batch.discarded[index];
         if pipeline_state.alpha_to_coverage {
-            *live &= batch.colors[0][index][3].float::<S>().ge((sample as f32 + 0.5) / samples as f32).bits();
+            *live &= batch.colors(0)[index][3].float::<S>().ge((sample as f32 + 0.5) / samples as f32).bits();
         }
         if let (Some(tests), TestStage::Late { .. }) =
             (&pipeline_state.depth_stencil, pipeline_state.test_stage)
         {
             let [near, far] = pipeline_state.viewport_transform.depth_range;
             let depth = if context.draw.reflection.writes_depth {
-                batch.depths[index].float::<S>().clamp(near, far)
+                batch.depth(index).float::<S>().clamp(near, far)
             } else {
                 depths[index][sample].float()
             };

@@ -52,7 +52,7 @@ impl TargetMerge {
         planes: &mut [Plane],
         samples: usize,
     ) {
-        for (packet, color) in packets.iter().zip(&batch.colors[self.output]) {
+        for (packet, color) in packets.iter().zip(batch.colors(self.output)) {
             let word = if batch.is_unorm8 {
                 color[0].int()
             } else {
@@ -78,7 +78,7 @@ impl TargetMerge {
         planes: &mut [Plane],
         samples: usize,
     ) {
-        for (packet, color) in packets.iter().zip(&batch.colors[self.output]) {
+        for (packet, color) in packets.iter().zip(batch.colors(self.output)) {
             let source_over = SourceOver::<S>::new(color, batch.is_unorm8);
             // Sprites have wide clear margins.
             if !source_over.is_transparent() {
@@ -101,7 +101,7 @@ impl TargetMerge {
         samples: usize,
     ) {
         for (packet, (own, second)) in
-            packets.iter().zip(batch.colors[self.output].iter().zip(&batch.colors[1]))
+            packets.iter().zip(batch.colors(self.output).iter().zip(batch.colors(1)))
         {
             self.write::<S, GROUPS>(&packet.location, &packet.samples.live[..samples], [own, second], planes);
         }

@@ -31,20 +31,31 @@ pub(crate) struct ShaderFlags {
     corners: usize,
     discards: bool,
     writes_depth: bool,
+    has_side_effects: bool,
     has_centroids: bool,
     /// Whether it is cheap to shade single pixels of points or lines, from their varyings alone.
     suits_preshading: bool,
     outputs: usize,
     integer_outputs: u8,
+    skipped_outputs: u8,
 }
 
 impl ShaderFlags {
     pub(crate) fn of(shader: &Reflection, topology: Topology) -> Self {
-        let Reflection { discards, writes_depth, outputs, integer_outputs, .. } = *shader;
+        let Reflection {
+            discards,
+            writes_depth,
+            has_side_effects,
+            outputs,
+            integer_outputs,
+            skipped_outputs,
+            ..
+        } = *shader;
         Self {
             corners: topology.corners(),
             discards,
             writes_depth,
+            has_side_effects,
             has_centroids: shader.varyings.centroid != 0,
             suits_preshading: topology.corners() < 3
                 && shader.varyings.no_perspective | shader.varyings.clip_distances == 0
@@ -53,6 +64,7 @@ impl ShaderFlags {
                 && !shader.reads_position,
             outputs,
             integer_outputs,
+            skipped_outputs,
         }
     }
 }
@@ -147,7 +159,8 @@ impl PipelineState {
             state.blend.alpha_to_coverage_enable && flags.outputs > 0 && flags.integer_outputs & 1 == 0;
         let drops_samples = flags.discards || alpha_to_coverage;
         let test_stage = match &depth_stencil {
-            _ if !fast_paths => TestStage::Late { rejects_early: false },
+            // As in Direct3D, a shader that writes to memory runs for hidden pixels too.
+            _ if !fast_paths || flags.has_side_effects => TestStage::Late { rejects_early: false },
             Some(tests) if flags.writes_depth || drops_samples && tests.changes_buffers() => {
                 TestStage::Late { rejects_early: !flags.writes_depth && tests.failure_is_final() }
             }
@@ -224,6 +237,10 @@ fn merges(state: &State, flags: ShaderFlags, framebuffer: &Framebuffer) -> Resul
     let (mut merges, mut plane) = (Vec::new(), 0);
     for (index, &format) in framebuffer.colors.iter().enumerate().take(flags.outputs) {
         let (target, is_integer) = (state.blend.targets[index], flags.integer_outputs >> index & 1 == 1);
+        if flags.skipped_outputs >> index & 1 == 1 {
+            plane += format.words();
+            continue;
+        }
         if is_integer != format.is_integer() {
             let format = framebuffer.color_formats[index];
             return Err(ShaderError::OutputType { target: index, is_integer, format }.into());

@@ -104,7 +104,7 @@ impl AlphaOcclusion {
         let destinations = self.destinations.spare(PIXEL_BATCH);
         let mut count = 0;
         let all_samples = self.samples.spare(PIXEL_BATCH);
-        for (packet, color) in packets.iter().zip(&batch.colors[0]) {
+        for (packet, color) in packets.iter().zip(batch.colors(0)) {
             let source_over = SourceOver::<S>::new(color, is_unorm8);
             let mut location = packet.location.0[0];
             if GROUPS > 1 {

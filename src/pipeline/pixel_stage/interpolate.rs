@@ -49,10 +49,11 @@ impl Interpolator {
         }
         let (packets, layout) = (Packets { context, list, starts }, &shader.varyings);
         batch.count = list.len();
-        if shader.runs_pixel_function() {
+        if shader.reads_lane_masks {
             for (index, packet) in list.iter().enumerate().take(PIXEL_BATCH) {
                 batch.active[index] =
                     if shader.takes_derivatives { first_of_quads(packet.pixels) * 15 } else { packet.pixels };
+                batch.covered[index] = packet.pixels;
                 batch.front_facing[index] = !packet.back_facing(context);
             }
         }
@@ -121,6 +122,7 @@ impl Interpolator {
         for span in spans::<GROUPS>(starts) {
             for slot in 0..words.div_ceil(4) {
                 let slots = corner_slots::<S, GROUPS>(context, &list[span.start], slot + 1);
+                let rows = batch.varyings_mut(slot);
                 four!(|i| if slot * 4 + i < words {
                     let (word, varying) = (slot * 4 + i, Varying::new(&slots, i));
                     let weights = &self.weights[if USUAL { 0 } else { mode_of(layout, word) }];
@@ -129,7 +131,7 @@ impl Interpolator {
                         let is_flat = !USUAL && flat >> word & 1 == 1;
                         let value =
                             if is_flat { varying.first } else { varying.at([second.float(), third.float()]) };
-                        batch.varyings[index % PIXEL_BATCH * words + word] = value.row();
+                        rows[index % PIXEL_BATCH][i] = value.row();
                     }
                 });
             }
@@ -169,7 +171,7 @@ impl Interpolator {
                     let depth = plane.at([x + offset[0], y + offset[1]]);
                     let position =
                         [x + (left as f32 + 0.5), y + (top as f32 + 0.5), depth, barycentrics.w_at(at)];
-                    batch.positions[index % PIXEL_BATCH] = four!(|i| position[i].row());
+                    batch.positions_mut()[index % PIXEL_BATCH] = four!(|i| position[i].row());
                 }
             }
         }
@@ -188,7 +190,7 @@ fn interpolate_one_slot<S: Isa, const GROUPS: usize>(
     Packets { context, list, starts }: Packets<'_, GROUPS>,
     batch: &mut PixelBatch,
 ) {
-    let words = context.draw.reflection.varyings.words.min(4);
+    let (words, rows) = (context.draw.reflection.varyings.words.min(4), batch.varyings_mut(0));
     for span in spans::<GROUPS>(starts) {
         let positions = corner_slots::<S, GROUPS>(context, &list[span.start], 0);
         let barycentrics =
@@ -198,7 +200,7 @@ fn interpolate_one_slot<S: Isa, const GROUPS: usize>(
         for (index, packet) in span.clone().zip(&list[span]) {
             let weights = barycentrics.at(packet.location.float_coordinates());
             four!(|i| if i < words {
-                batch.varyings[index % PIXEL_BATCH * words + i] = varyings[i].at(weights).row();
+                rows[index % PIXEL_BATCH][i] = varyings[i].at(weights).row();
             });
         }
     }

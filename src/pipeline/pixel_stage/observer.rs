@@ -1,10 +1,8 @@
 //! What a replay sees of the pixels that are shaded.
 
-use glam::Vec4;
-
 use crate::pipeline::tile::{DrawContext, Packet, SampleBits, SampleDepths};
-use crate::shader::{Listener, PixelBatch, Shaded, shown};
-use crate::simd::{LANES, four};
+use crate::shader::{PixelBatch, Shaded};
+use crate::simd::LANES;
 
 /// What became of a draw's samples.
 #[derive(Clone, Copy, Default)]
@@ -56,7 +54,7 @@ impl Observer {
         batch: &PixelBatch,
         depths: &SampleDepths,
     ) {
-        let (shader, samples) = (&context.draw.reflection, context.tile.samples());
+        let samples = context.tile.samples();
         self.sample_counts
             .resize(self.sample_counts.len().max(context.draw_index + 1), SampleCounts::default());
         for (index, (packet, covered)) in packets.iter().zip(covered).enumerate() {
@@ -65,7 +63,7 @@ impl Observer {
                 samples.iter().map(|bits| u64::from((bits & lanes).count_ones())).sum()
             };
             let alphas =
-                (0..16).map(|lane| u16::from(batch.colors[0][index][3].float_at(lane) > 0.0) << lane).sum();
+                (0..16).map(|lane| u16::from(batch.colors(0)[index][3].float_at(lane) > 0.0) << lane).sum();
             self.sample_counts[context.draw_index].add(SampleCounts {
                 covered: count(covered, u16::MAX),
                 kept: count(covered, !batch.discarded[index]),
@@ -80,7 +78,6 @@ impl Observer {
             // Several lanes may hold the pixel, each with some of its samples.
             let lanes = (0..LANES).filter(is_followed).map(|lane| 1 << lane).sum::<u16>() & packet.pixels;
             let lane = lanes.trailing_zeros() as usize % LANES;
-            let logs = Listener::take(lane);
             if lanes == 0 {
                 continue;
             }
@@ -88,19 +85,10 @@ impl Observer {
             let [covered, passed] = [covered, passed].map(|samples| {
                 samples.iter().rev().fold(0, |all, &bits| all << 1 | u8::from(bits & lanes != 0))
             });
-            let color = |output: usize| {
-                shown(
-                    Vec4::from(four!(|i| batch.colors[output][index][i].float_at(lane))),
-                    shader.integer_outputs >> output & 1 == 1,
-                )
-            };
-            let depth = shader.writes_depth.then(|| batch.depths[index].float_at(lane));
             if passed != 0 || record.passed == 0 {
-                let is_discarded = batch.discarded[index] >> lane & 1 == 1;
-                record.shaded =
-                    Shaded { colors: (0..shader.outputs).map(color).collect(), is_discarded, depth, logs };
-                (record.sample, record.depth) =
-                    (sample, depth.unwrap_or(depths[index][sample].float_at(lane)));
+                record.shaded = batch.report(&context.draw.shader, index, lane);
+                let depth = record.shaded.depth.unwrap_or(depths[index][sample].float_at(lane));
+                (record.sample, record.depth) = (sample, depth);
             }
             (record.covered, record.passed) = (record.covered | covered, record.passed | passed);
         }

@@ -39,8 +39,13 @@ impl PacketShader {
             return;
         }
         let (cpu, draw) = (context.tile.cpu, context.draw);
+        self.batch.prepare(&draw.shader);
         self.interpolator.run(context, packets, &mut self.batch);
-        self.batch.shade(cpu, &*draw.program, &draw.reflection, context.pipeline_state.takes_unorm8);
+        self.batch.shade(
+            cpu,
+            &draw.shader,
+            context.tile.recording.shader_settings(context.pipeline_state.takes_unorm8),
+        );
         let (batch, depths) = (&self.batch, &self.interpolator.depths);
         if order == Order::TopDown {
             self.alpha_occlusion.keep(cpu, packets, batch, context.tile.samples());

@@ -51,6 +51,7 @@ impl PreshadedLines {
         let (tag, draw) = ((draw as u32) << DRAW_SHIFT | IS_PRESHADED, &recording.draws[draw]);
         let pipeline_state = &recording.pipeline_states[draw.pipeline_state];
         let format = recording.framebuffer.colors[0];
+        pixels.prepare(&draw.shader);
         let all_lines = std::mem::take(&mut self.primitives);
         for lines in all_lines.chunks(LANES) {
             let count = dispatch!(cpu, S => self.step::<S>(pipeline_state, lines));
@@ -63,11 +64,11 @@ impl PreshadedLines {
                 dispatch!(cpu, S => self.interpolate::<S>(&draw.reflection.varyings, pixels));
                 pixels.active[..pixels.count].copy_from_slice(&self.lit[first..][..pixels.count]);
                 pixels.front_facing = [u16::MAX; PIXEL_BATCH];
-                pixels.shade(cpu, &*draw.program, &draw.reflection, false);
+                pixels.shade(cpu, &draw.shader, recording.shader_settings(false));
                 dispatch!(cpu, S => for (index, [x, y]) in self.locations[first..][..pixels.count].iter().enumerate() {
                     let left = x.int::<S>();
                     let top = y.int::<S>();
-                    let color = &pixels.colors[0][index];
+                    let color = &pixels.colors(0)[index];
                     let pixel = PixelBox { left, top, right: left + 1, bottom: top + 1 };
                     let color = format.encode(four!(|i| color[i].float::<S>()))[0];
                     let locations = I32::splat(count as i32)
@@ -91,15 +92,16 @@ impl PreshadedLines {
             let words = self.vertices[slot + 1..].as_flattened();
             let from = gather_slots::<S>(words, self.starts[0].int() << 2);
             let to = gather_slots::<S>(words, self.starts[1].int() << 2);
+            let (weights, rows) = (&self.weights[..pixels.count], pixels.varyings_mut(slot));
             four!(|i| if slot * 4 + i < layout.words {
                 let (word, varying) = (slot * 4 + i, Varying::new(&[from, to, from], i));
-                for (index, [second, third]) in self.weights[..pixels.count].iter().enumerate() {
+                for ([second, third], rows) in weights.iter().zip(&mut *rows) {
                     let value = if layout.flat >> word & 1 == 1 {
                         varying.first
                     } else {
                         varying.at([second.float(), third.float()])
                     };
-                    pixels.varyings[index * layout.words + word] = value.row();
+                    rows[i] = value.row();
                 }
             });
         }

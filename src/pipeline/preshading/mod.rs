@@ -5,4 +5,4 @@ mod lines;
 mod points;
 
 pub(crate) use lines::{MAX_PRESHADED_LENGTH, PreshadedLines};
-pub(crate) use points::PreshadedPoints;
+pub(crate) use points::{PointDraw, PreshadedPoints};

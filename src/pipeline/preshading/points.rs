@@ -1,22 +1,30 @@
 //! Turns points into pre-shaded fragments. A point's varyings are its vertex's own, so a small, opaque one goes through both
 //! functions of its shader at once, and only sixteen bytes of it ever leave the cache.
 
+use crate::compiler::Frame;
 use crate::pipeline::binner::UnbinnedPrimitives;
 use crate::pipeline::input_assembler::InputAssembler;
 use crate::pipeline::primitive::{Corners, DRAW_SHIFT, IS_PRESHADED, PreshadedFragment, tile_range};
 use crate::pipeline::recording::Recording;
 use crate::pipeline::vertex_stage::{VERTEX_BATCH, next_batch};
-use crate::scratch::ScratchVec;
-use crate::shader::{PixelBatch, VertexIds};
+use crate::shader::{PixelBatch, VertexShader};
 use crate::simd::{Cpu, I32, Isa, LANES, Row, dispatch, four, scatter_slots};
 
 /// Working memory.
 #[derive(Default)]
 pub(crate) struct PreshadedPoints {
-    ids: [VertexIds; VERTEX_BATCH],
-    rows: ScratchVec<Row>,
+    frame: Frame,
     /// Each vector's packed boxes, depths and tiles.
     bounds: [[Row; 3]; VERTEX_BATCH],
+}
+
+/// The points of one sub-draw.
+#[derive(Clone, Copy)]
+pub(crate) struct PointDraw<'a> {
+    pub recording: &'a Recording<'a>,
+    pub draw: usize,
+    pub shader: &'a VertexShader<'a>,
+    pub assembly: &'a InputAssembler,
 }
 
 impl PreshadedPoints {
@@ -24,23 +32,20 @@ impl PreshadedPoints {
     pub fn run(
         &mut self,
         cpu: Cpu,
-        recording: &Recording<'_>,
-        draw: usize,
-        assembly: &InputAssembler,
+        points: PointDraw<'_>,
         pixels: &mut PixelBatch,
         unbinned: &mut UnbinnedPrimitives,
     ) {
-        dispatch!(cpu, S => for first in (0..assembly.vertex_ids.len()).step_by(VERTEX_BATCH * LANES) {
-            self.run_from::<S>(recording, draw, assembly, first, pixels, unbinned);
+        pixels.prepare(&points.recording.draws[points.draw].shader);
+        dispatch!(cpu, S => for first in (0..points.assembly.vertex_ids.len()).step_by(VERTEX_BATCH * LANES) {
+            self.run_from::<S>(points, first, pixels, unbinned);
         });
     }
 
     #[inline(always)]
     fn run_from<S: Isa>(
         &mut self,
-        recording: &Recording<'_>,
-        draw: usize,
-        assembly: &InputAssembler,
+        PointDraw { recording, draw, shader, assembly }: PointDraw<'_>,
         first: usize,
         pixels: &mut PixelBatch,
         unbinned: &mut UnbinnedPrimitives,
@@ -49,12 +54,12 @@ impl PreshadedPoints {
         let draw = &recording.draws[draw];
         let pipeline_state = &recording.pipeline_states[draw.pipeline_state];
         let words = draw.reflection.varyings.words;
-        let ids = next_batch::<S>(&mut self.ids, &assembly.vertex_ids, &assembly.instance_ids, first);
-        let rows = self.rows.reset(ids.len() * (4 + words));
-        draw.program.vertices(S::CPU, ids, rows, 4 + words);
-
+        let count =
+            next_batch::<S>(shader.ids(&mut self.frame), &assembly.vertex_ids, &assembly.instance_ids, first);
+        let shaded = shader.run(&mut self.frame, count, true);
         pixels.count = 0;
-        for (start, rows) in (first..).step_by(LANES).zip(rows.chunks_exact(4 + words)) {
+        for (vector, rows) in shaded.slot(0)[..count].iter().enumerate() {
+            let start = first + vector * LANES;
             let position = four!(|i| rows[i].float::<S>());
             let [near, far] = pipeline_state.viewport_transform.depth_range;
             let [x, y, depth, _] = pipeline_state.viewport_transform.project(position);
@@ -71,8 +76,11 @@ impl PreshadedPoints {
                 pipeline_state.quantize_depth(depth.as_float().clamp(near, far)).row(),
                 tile_range(covered).row(),
             ];
-            for (to, from) in pixels.varyings[at * words..].iter_mut().zip(&rows[4..]) {
-                *to = from.int::<S>().row();
+            for slot in 0..words.div_ceil(4) {
+                let (from, to) = (&shaded.slot(slot + 1)[vector], &mut pixels.varyings_mut(slot)[at]);
+                four!(|i| if slot * 4 + i < words {
+                    to[i] = from[i].int::<S>().row();
+                });
             }
             (pixels.active[at], pixels.front_facing[at]) = (kept, u16::MAX);
             pixels.count += usize::from(kept != 0);
@@ -80,12 +88,12 @@ impl PreshadedPoints {
         if pixels.count == 0 {
             return;
         }
-        pixels.shade(S::CPU, &*draw.program, &draw.reflection, false);
+        pixels.shade(S::CPU, &draw.shader, recording.shader_settings(false));
 
         let format = recording.framebuffer.colors[0];
         for (index, [boxes, depths, tiles]) in self.bounds[..pixels.count].iter().enumerate() {
             let kept = pixels.active[index];
-            let color = format.encode(four!(|i| pixels.colors[0][index][i].float::<S>()))[0];
+            let color = format.encode(four!(|i| pixels.colors(0)[index][i].float::<S>()))[0];
             let mut words = [boxes.int(), depths.int(), color, tiles.int()];
             if kept != u16::MAX {
                 let mut packed = Row::ZERO;

@@ -10,6 +10,7 @@ use crate::pipeline::attachments::Load;
 use crate::pipeline::pixel_stage::SampleCounts;
 use crate::pipeline::recording::Recording;
 use crate::pipeline::state::{Blend, BlendFactor, CullMode, State};
+use crate::shader::TraceMode;
 use crate::texture::Compare;
 
 /// How many primitives have each fault in their clip positions.
@@ -90,7 +91,7 @@ pub(crate) fn diagnose(
     samples: SampleCounts,
     depth_load: Option<Load<Vec4>>,
 ) -> Result<Option<Cause>> {
-    let same = alone(recording, draw, |_| {})?;
+    let same = alone(recording, draw, TraceMode::Replay, |_| {})?;
     let pipeline_state = &same.pipeline_states[0];
     let shader = &same.draws[0].reflection;
     let framebuffer = &recording.framebuffer;
@@ -99,16 +100,18 @@ pub(crate) fn diagnose(
         return Ok(Some(Cause::NoPrimitives));
     }
     if pipeline_state.bounds.is_empty() {
-        let has_view =
-            !alone(recording, draw, |state| state.scissor = None)?.pipeline_states[0].bounds.is_empty();
+        let has_view = !alone(recording, draw, TraceMode::Replay, |state| state.scissor = None)?
+            .pipeline_states[0]
+            .bounds
+            .is_empty();
         return Ok(Some(if has_view { Cause::EmptyScissor } else { Cause::EmptyViewport }));
     }
     if counts.rasterized == 0 {
         let mut shows = |change: fn(&mut State)| {
-            alone(recording, draw, change)
+            alone(recording, draw, TraceMode::Replay, change)
                 .map(|changed| subdraws(&changed).iter().any(|subdraw| geometry.run(&changed, subdraw)))
         };
-        return Ok(Some(match from_positions(&shader.matrices, counts, evidence) {
+        return Ok(Some(match from_positions(same.draws[0].shader.matrices(), counts, evidence) {
             Some(cause) => cause,
             None if shows(|state| state.scissor = None)? => Cause::Scissored,
             None if shows(|state| state.rasterizer.cull_mode = CullMode::None)? => Cause::Winding,

@@ -6,14 +6,14 @@ use super::single_draw::{Geometry, alone, subdraws};
 use super::touch::{Corner, Fate, History, Texel, Touch};
 use crate::error::Result;
 use crate::pipeline::attachments::Attachment;
-use crate::pipeline::executor::{TileWorker, on_threads};
+use crate::pipeline::executor::TileWorker;
 use crate::pipeline::input_assembler::SubDraw;
 use crate::pipeline::pipeline_state::{PipelineState, SUBPIXELS};
 use crate::pipeline::pixel_stage::{Observer, PixelRecord};
 use crate::pipeline::recording::Recording;
 use crate::pipeline::state::{CullMode, Rect, State};
 use crate::pipeline::tile::{TileBuffer, TiledAttachments};
-use crate::shader::Listener;
+use crate::shader::TraceMode;
 use crate::simd::{Baseline, Cpu, F32, four};
 use crate::texture::{Compare, Format};
 
@@ -43,22 +43,11 @@ pub(crate) fn history(
     pixel: [u32; 2],
 ) -> Result<History> {
     let tiled = TiledAttachments::new(&recording.framebuffer, attachments)?;
-    let result = std::sync::OnceLock::new();
-    on_threads(recording, 1, || {
-        let (mut buffer, _listener) = (TileBuffer::default(), Listener::new());
-        tiled.load(cpu, tiled.tile_of(pixel), &mut buffer);
-        let replay = Replay {
-            recording,
-            tiled: &tiled,
-            pixel,
-            geometry: Geometry::new(cpu),
-            tiles: TileWorker::default(),
-            buffer,
-        };
-        result.get_or_init(|| replay.run());
-    });
-    recording.check_cancelled()?;
-    result.into_inner().expect("the replay ran")
+    let mut buffer = TileBuffer::default();
+    tiled.load(cpu, tiled.tile_of(pixel), &mut buffer);
+    let (geometry, tiles) = (Geometry::new(cpu), TileWorker::default());
+    let history = Replay { recording, tiled: &tiled, pixel, geometry, tiles, buffer }.run();
+    recording.check_cancelled().and(history)
 }
 
 impl<'a> Replay<'a> {
@@ -66,7 +55,7 @@ impl<'a> Replay<'a> {
         let (first, mut touches) = (self.texels(), Vec::new());
         let [width, height] = self.recording.framebuffer.size.map(|side| side as i32);
         for draw in 0..self.recording.draws.len() {
-            let mut nearby = alone(self.recording, draw, permit)?;
+            let mut nearby = alone(self.recording, draw, TraceMode::History, permit)?;
             nearby.pipeline_states[0].bounds =
                 self.around(MARGIN).intersect(Rect { left: 0, top: 0, right: width, bottom: height });
             // Halving finds the few primitives of a sub-draw that come near.
@@ -114,7 +103,8 @@ impl<'a> Replay<'a> {
         subdraw: &SubDraw,
         change: impl FnOnce(&mut State),
     ) -> Result<PixelRecord> {
-        let (mut recording, cpu) = (alone(self.recording, draw, change)?, self.geometry.cpu);
+        let (mut recording, cpu) =
+            (alone(self.recording, draw, TraceMode::History, change)?, self.geometry.cpu);
         // Derivatives of centroid varyings depend on what the rest of the quad covers.
         let [left, top] = self.pixel.map(|at| at as i32 & !1);
         let bounds = &mut recording.pipeline_states[0].bounds;

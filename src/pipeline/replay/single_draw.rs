@@ -7,7 +7,7 @@ use crate::pipeline::input_assembler::{Plan, SubDraw};
 use crate::pipeline::pipeline_state::{PipelineState, ShaderFlags};
 use crate::pipeline::recording::{DrawCall, Recording};
 use crate::pipeline::state::State;
-use crate::shader::{Borrowed, ProbeMode};
+use crate::shader::{Borrowed, BoundShader, TraceMode};
 use crate::simd::Cpu;
 
 /// Adds a copy of one of a recording's draws to another, with its state changed.
@@ -15,10 +15,12 @@ pub(crate) fn add_draw<'a>(
     to: &mut Recording<'a>,
     from: &'a Recording<'a>,
     draw: usize,
+    mode: TraceMode,
     change: impl FnOnce(&mut State),
 ) -> Result<()> {
     let draw = &from.draws[draw];
-    let reflection = draw.program.reflect(ProbeMode::Reference)?;
+    let (shader, _) = BoundShader::new(Box::new(Borrowed(&*draw.shader.functions)), mode, from.backend)?;
+    let reflection = shader.reflect();
     let mut state = from.pipeline_states[draw.pipeline_state].state;
     change(&mut state);
     to.pipeline_states.push(PipelineState::new(
@@ -28,7 +30,7 @@ pub(crate) fn add_draw<'a>(
         false,
     )?);
     to.draws.push(DrawCall {
-        program: Box::new(Borrowed(&*draw.program)),
+        shader,
         reflection,
         pipeline_state: to.pipeline_states.len() - 1,
         range: draw.range.clone(),
@@ -46,6 +48,8 @@ pub(crate) fn empty_like<'a>(recording: &Recording<'_>) -> Recording<'a> {
         draws: Vec::new(),
         cancel: recording.cancel.clone(),
         fast_paths: false,
+        backend: recording.backend,
+        is_replay: true,
     }
 }
 
@@ -53,10 +57,11 @@ pub(crate) fn empty_like<'a>(recording: &Recording<'_>) -> Recording<'a> {
 pub(crate) fn alone<'a>(
     recording: &'a Recording<'a>,
     draw: usize,
+    mode: TraceMode,
     change: impl FnOnce(&mut State),
 ) -> Result<Recording<'a>> {
     let mut alone = empty_like(recording);
-    add_draw(&mut alone, recording, draw, change).map(|()| alone)
+    add_draw(&mut alone, recording, draw, mode, change).map(|()| alone)
 }
 
 pub(crate) fn subdraws(recording: &Recording<'_>) -> Vec<SubDraw> {

@@ -1,16 +1,17 @@
 //! Counts what each draw does at each stage.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
 use super::counts::Statistics;
 use super::diagnosis::{Evidence, diagnose};
 use super::single_draw::{Geometry, add_draw, alone, empty_like, subdraws};
 use crate::error::Result;
 use crate::pipeline::attachments::Attachment;
-use crate::pipeline::executor::{Executor, RunMode, on_threads};
+use crate::pipeline::executor::{Executor, RunMode};
 use crate::pipeline::pixel_stage::SampleCounts;
 use crate::pipeline::recording::Recording;
 use crate::pipeline::state::Rect;
+use crate::shader::TraceMode;
 
 pub(crate) fn statistics(
     executor: &Executor,
@@ -19,24 +20,20 @@ pub(crate) fn statistics(
 ) -> Result<Vec<Statistics>> {
     let mut in_order = empty_like(recording);
     let sample_counts = Mutex::new(vec![SampleCounts::default(); recording.draws.len()]);
-    (0..recording.draws.len()).try_for_each(|draw| add_draw(&mut in_order, recording, draw, |_| {}))?;
+    (0..recording.draws.len())
+        .try_for_each(|draw| add_draw(&mut in_order, recording, draw, TraceMode::Replay, |_| {}))?;
     executor.run(&in_order, attachments, RunMode::Count(&sample_counts))?;
 
-    let (sample_counts, result) = (sample_counts.into_inner().unwrap_or_default(), OnceLock::new());
     let depth_load = attachments.last().filter(|last| last.target.format.is_depth()).map(|depth| depth.load);
-    on_threads(&in_order, 1, || {
-        let mut geometry = Geometry::new(executor.cpu);
-        let of_draw = |(draw, &samples)| {
-            let (mut statistics, evidence) = count(&mut geometry, recording, draw, samples)?;
-            statistics.cause =
-                diagnose(&mut geometry, recording, draw, &statistics, &evidence, samples, depth_load)?;
-            Ok(statistics)
-        };
-        let all = sample_counts.iter().enumerate().map(of_draw).collect();
-        result.get_or_init(|| all);
-    });
-    recording.check_cancelled()?;
-    result.into_inner().expect("the replay ran")
+    let mut geometry = Geometry::new(executor.cpu);
+    let of_draw = |(draw, samples)| {
+        let (mut statistics, evidence) = count(&mut geometry, recording, draw, samples)?;
+        statistics.cause =
+            diagnose(&mut geometry, recording, draw, &statistics, &evidence, samples, depth_load)?;
+        Ok(statistics)
+    };
+    let all = sample_counts.into_inner().unwrap_or_default().into_iter().enumerate().map(of_draw).collect();
+    recording.check_cancelled().and(all)
 }
 
 fn count(
@@ -45,7 +42,7 @@ fn count(
     draw: usize,
     samples: SampleCounts,
 ) -> Result<(Statistics, Evidence)> {
-    let (mut alone, mut evidence) = (alone(recording, draw, |_| {})?, Evidence::default());
+    let (mut alone, mut evidence) = (alone(recording, draw, TraceMode::Replay, |_| {})?, Evidence::default());
     let (label, is_shut_out) = (alone.draws[0].label.into(), alone.pipeline_states[0].bounds.is_empty());
     let mut counts = Statistics {
         label,

@@ -156,6 +156,7 @@ impl fmt::Display for Touch {
             writeln!(formatter, "  log {:?}: {:.4?}", logged.name, logged.values)?;
         }
         self.shaded.colors.iter().try_for_each(|color| writeln!(formatter, "  shader: {color:.4}"))?;
+        self.shaded.nan_source.iter().try_for_each(|source| writeln!(formatter, "  NaN from {source}"))?;
         let mut changes = self.before.iter().zip(&self.after).filter(|_| *fate == Fate::Written);
         changes.try_for_each(|(before, after)| writeln!(formatter, "  colour: {before} -> {after}"))
     }

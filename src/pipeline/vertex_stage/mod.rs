@@ -1,11 +1,12 @@
 //! The vertex stage: positions for every vertex, and varyings for those that survive culling.
 
+use crate::compiler::Frame;
 use crate::pipeline::input_assembler::{InputAssembler, SUBDRAW_PRIMITIVES, pad};
 use crate::pipeline::pipeline_state::PipelineState;
 use crate::pipeline::primitive::slot_count;
 use crate::pipeline::recording::DrawCall;
 use crate::scratch::ScratchVec;
-use crate::shader::VertexIds;
+use crate::shader::VertexShader;
 use crate::simd::{I32, Isa, LANES, Row, Slot, four, prefetch, scatter_slots};
 
 /// Vectors shaded in one call, which keeps their rows in the first-level cache.
@@ -24,8 +25,7 @@ pub(crate) struct VertexStage {
     /// The slot where each shaded vertex starts in the chunk.
     pub starts: ScratchVec<u32>,
     used: Used,
-    ids: [VertexIds; VERTEX_BATCH],
-    rows: ScratchVec<Row>,
+    frame: Frame,
 }
 
 /// The vertices that visible primitives use.
@@ -36,21 +36,21 @@ struct Used {
     instance_ids: ScratchVec<u32>,
 }
 
-/// The ids from `first` on, of a run or of all that are left.
+/// Fills in a batch's ids from `first` on, and returns how many vectors they take.
 #[inline(always)]
-pub(crate) fn next_batch<'a, S: Isa>(
-    ids: &'a mut [VertexIds; VERTEX_BATCH],
+pub(crate) fn next_batch<S: Isa>(
+    ids: &mut [[Row; 4]],
     vertex: &ScratchVec<u32>,
     instance: &ScratchVec<u32>,
     first: usize,
-) -> &'a [VertexIds] {
-    let ids = &mut ids[..(vertex.len() - first).div_ceil(LANES).min(VERTEX_BATCH)];
-    for (index, ids) in ids.iter_mut().enumerate() {
+) -> usize {
+    let count = (vertex.len() - first).div_ceil(LANES).min(VERTEX_BATCH);
+    for (index, ids) in ids[..count].iter_mut().enumerate() {
         let at = first + index * LANES;
-        ids.vertex = I32::<S>::load(&vertex.padded()[at..]).row();
-        ids.instance = I32::<S>::load(&instance.padded()[at..]).row();
+        ids[0] = I32::<S>::load(&vertex.padded()[at..]).row();
+        ids[1] = I32::<S>::load(&instance.padded()[at..]).row();
     }
-    ids
+    count
 }
 
 impl VertexStage {
@@ -58,20 +58,24 @@ impl VertexStage {
     #[inline(always)]
     pub fn transform_positions<S: Isa>(
         &mut self,
-        draw: &DrawCall<'_>,
+        shader: &VertexShader<'_>,
         pipeline_state: &PipelineState,
         assembly: &InputAssembler,
     ) {
         self.positions.clear();
         self.snapped.clear();
         for first in (0..assembly.vertex_ids.len()).step_by(VERTEX_BATCH * LANES) {
-            let ids = next_batch::<S>(&mut self.ids, &assembly.vertex_ids, &assembly.instance_ids, first);
-            let positions = self.positions.extend(ids.len());
-            draw.program.positions(S::CPU, ids, positions);
-            for (rows, snapped) in
-                positions.iter().zip(self.snapped.extend(ids.len() * 2 * LANES).chunks_exact_mut(2 * LANES))
-            {
+            let count = next_batch::<S>(
+                shader.ids(&mut self.frame),
+                &assembly.vertex_ids,
+                &assembly.instance_ids,
+                first,
+            );
+            let positions = shader.run(&mut self.frame, count, false).slot(0);
+            let snapped = self.snapped.extend(count * 2 * LANES).chunks_exact_mut(2 * LANES);
+            for ((rows, kept), snapped) in positions.iter().zip(self.positions.extend(count)).zip(snapped) {
                 let position = four!(|i| rows[i].float::<S>());
+                *kept = four!(|i| position[i].row());
                 let [x, y] = pipeline_state.viewport_transform.snap(position);
                 let [front, back] =
                     (x << 8 | pipeline_state.viewport_transform.outcode(position)).interleave(y);
@@ -91,6 +95,7 @@ impl VertexStage {
     pub fn shade<S: Isa>(
         &mut self,
         draw: &DrawCall<'_>,
+        shader: &VertexShader<'_>,
         pipeline_state: &PipelineState,
         assembly: &InputAssembler,
         corners: &[ScratchVec<u32>],
@@ -104,21 +109,21 @@ impl VertexStage {
         }
 
         for first in (0..used.indices.len()).step_by(VERTEX_BATCH * LANES) {
-            let ids = next_batch::<S>(&mut self.ids, &used.vertex_ids, &used.instance_ids, first);
-            let rows = self.rows.reset(ids.len() * size * 4);
-            let spare = slots.spare(ids.len() * LANES * size);
-            draw.program.vertices(S::CPU, ids, rows, size * 4);
-            for (rows, spare) in
-                rows.as_chunks::<4>().0.chunks_exact(size).zip(spare.chunks_exact_mut(LANES * size))
-            {
+            let count =
+                next_batch::<S>(shader.ids(&mut self.frame), &used.vertex_ids, &used.instance_ids, first);
+            let (shaded, spare) =
+                (shader.run(&mut self.frame, count, true), slots.spare(count * LANES * size));
+            for (rows, spare) in shaded.slot(0).iter().zip(spare.chunks_exact_mut(LANES * size)) {
                 // The chunk is far larger than the cache, so the next run's lines are prefetched.
                 (0..size * 4).for_each(|line| prefetch(spare, VERTEX_BATCH * LANES * size + line * 4));
                 scatter_slots(
-                    pipeline_state.viewport_transform.project(four!(|i| rows[0][i].float::<S>())),
+                    pipeline_state.viewport_transform.project(four!(|i| rows[i].float::<S>())),
                     spare,
                     size,
                 );
-                for (slot, rows) in rows.iter().enumerate().skip(1) {
+            }
+            for slot in 1..size {
+                for (rows, spare) in shaded.slot(slot).iter().zip(spare.chunks_exact_mut(LANES * size)) {
                     scatter_slots(four!(|i| rows[i].int::<S>()), &mut spare[slot..], size);
                 }
             }

@@ -1,149 +1,124 @@
 //! A shader's operations, as a list that is quick to write and to compare: every draw does both.
 
-use super::Binding;
-use crate::shader::backend::{Kind, Op};
-use crate::texture::LodMode;
+use std::sync::Arc;
 
-/// A step's place in its tape, which stands for its result.
+use crate::shader::language::{Action, Op};
+
+/// A result of a step, counting from the first, or one of the draw's constants.
 pub(crate) type Node = u32;
+/// The bit of a node that says that it is a constant.
+pub(super) const CONSTANT: Node = 1 << 31;
 
-/// An operand that a step does not have.
-pub(crate) const NONE: Node = Node::MAX;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Step {
-    pub action: Action,
-    pub operands: [Node; 3],
+/// The words that a shader's varyings take. Each mask has a bit for each word.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Layout {
+    pub(crate) words: usize,
+    pub(crate) integers: u64,
+    pub(crate) flat: u64,
+    pub(crate) no_perspective: u64,
+    pub(crate) centroid: u64,
+    pub(crate) clip_distances: u64,
+    /// A bit for each `Option` met, set if it is `Some`.
+    pub(crate) present: u64,
 }
 
-/// What a step does. Its operands, if any, are given in brackets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Action {
-    /// One of the tape's constants.
-    Constant(Kind, u32),
-    Apply(Op),
-    VertexId,
-    InstanceId,
-    /// A component of the pixel's position.
-    Position(u8),
-    IsFrontFacing,
-    /// A word of the varyings.
-    Varying(u8),
-    /// A buffer's word (start, index): the one at `start + index * stride + word`.
-    Read {
-        buffer: u32,
-        stride: u32,
-        word: u8,
-    },
-    /// A vector of its operands.
-    Vector,
-    /// A longer vector (vector, w).
-    Extend,
-    /// A component (vector).
-    Channel(u8),
-    /// A filtered read (coordinates, bias or level or reference or change across, change down).
-    Sample {
-        texture: Binding,
-        sampler: u32,
-        lod_mode: LodMode,
-        gathers: Option<u8>,
-        offset: [i8; 3],
-    },
-    /// An unfiltered one (x and y and layer, level or sample).
-    Load(Binding),
-    /// Declares an integer that a loop changes (its first value).
-    Variable,
-    /// Its value now (variable).
-    Get,
-    /// (variable, value)
-    Set,
-    Loop,
-    /// (mask)
-    BreakUnless,
-    EndLoop,
-    /// (mask)
-    Discard,
-    /// (mask, depth)
-    SetDepth,
-    /// (value)
-    SetPosition(u8),
-    /// (bits)
-    SetVarying(u8),
-    /// Ends the vertex function, and starts the pixel function.
-    Rasterize,
-    /// (value)
-    SetColor {
-        target: u8,
-        channel: u8,
-    },
+/// What a shader's functions take and give.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Interface {
+    pub varyings: Layout,
+    /// How many colours the pixel function returns.
+    pub outputs: usize,
+    /// A bit for each of them that is an integer.
+    pub integer_outputs: u8,
+    /// A bit for each that it leaves out, though it returns a later one.
+    pub skipped_outputs: u8,
+    pub workgroup_size: [u32; 3],
+    pub constants: usize,
+    /// How many buffers the vertex function uses and the pixel or compute function, each with the constants.
+    pub buffers: [usize; 2],
 }
 
-impl Action {
-    pub fn takes_derivatives(self) -> bool {
-        matches!(
-            self,
-            Self::Apply(Op::ddx | Op::ddy | Op::ddx_fine | Op::ddy_fine)
-                | Self::Sample { lod_mode: LodMode::Implicit | LodMode::Bias, .. }
-        )
+/// A shader's text, as a module that has no entry points. Its steps call its functions.
+#[derive(Debug)]
+pub(crate) struct Text {
+    pub module: naga::Module,
+    pub file: String,
+    pub source: String,
+}
+
+/// Each has only one meaning.
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
     }
 }
 
-/// Steps, each as a code and its operands. Nearly all are operations and constants, which need no more.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Steps {
-    codes: Vec<[u32; 4]>,
-    /// The other actions, in order.
-    rare: Vec<Action>,
+    /// Each step's header, and then its operands.
+    words: Vec<u32>,
+    /// Those of the steps that have one, in order.
+    actions: Vec<Action>,
+    pub interface: Interface,
+    pub text: Option<Arc<Text>>,
 }
 
-// The codes below the first of these are operations.
-const FIRST_CONSTANT: u32 = 256;
-const RARE: u32 = u32::MAX;
+/// The code of a step that is an [`Action`]. The others are the numbers of [`Op`]s.
+const ACTION: u32 = 255;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Operation {
+    /// With the components in each operand.
+    Op(Op, usize),
+    Action(Action),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Step<'a> {
+    pub operation: Operation,
+    pub operands: &'a [Node],
+    pub results: usize,
+}
 
 impl Steps {
+    /// It tells most shaders apart, and is quicker to find than a hash.
     pub fn len(&self) -> usize {
-        self.codes.len()
+        self.words.len()
     }
 
     pub(super) fn clear(&mut self) {
-        self.codes.clear();
-        self.rare.clear();
+        self.words.clear();
+        self.actions.clear();
+        (self.interface, self.text) = Default::default();
     }
 
+    /// No step has more than 255 operands or results.
     #[inline(always)]
-    fn push_code(&mut self, code: u32, operands: &[Node]) -> Node {
-        let operand = |index: usize| operands.get(index).copied().unwrap_or(NONE);
-        self.codes.push([code, operand(0), operand(1), operand(2)]);
-        self.codes.len() as Node - 1
-    }
-
-    #[inline(always)]
-    pub(super) fn push_operation(&mut self, op: Op, operands: &[Node]) -> Node {
-        self.push_code(op as u32, operands)
-    }
-
-    #[inline(always)]
-    pub(super) fn push_constant(&mut self, kind: Kind) -> Node {
-        self.push_code(FIRST_CONSTANT + kind as u32, &[])
-    }
-
-    pub(super) fn push(&mut self, action: Action, operands: &[Node]) -> Node {
-        self.rare.push(action);
-        self.push_code(RARE, operands)
-    }
-
-    pub fn unpack(&self) -> Vec<Step> {
-        let (mut rare, mut slots) = (self.rare.iter(), 0..);
-        let step = |&[code, a, b, c]: &[u32; 4]| {
-            let action = match code {
-                RARE => rare.next().copied(),
-                FIRST_CONSTANT.. => slots.next().map(|slot| {
-                    Action::Constant([Kind::F, Kind::I, Kind::M][(code - FIRST_CONSTANT) as usize], slot)
-                }),
-                _ => Some(Action::Apply(Op::ALL[code as usize])),
-            };
-            Step { action: action.expect("each was listed"), operands: [a, b, c] }
+    pub(super) fn push(&mut self, operation: Operation, operands: &[Node], results: usize) {
+        let (code, width) = match operation {
+            Operation::Op(op, width) => (op as u32, width as u32),
+            Operation::Action(action) => {
+                self.actions.push(action);
+                (ACTION, 0)
+            }
         };
-        self.codes.iter().map(step).collect()
+        self.words.push(code | width << 8 | (operands.len() as u32) << 16 | (results as u32) << 24);
+        self.words.extend_from_slice(operands);
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = Step<'_>> {
+        let (mut words, mut actions) = (&self.words[..], self.actions.iter());
+        std::iter::from_fn(move || {
+            let [code, width, operands, results] = words.split_off_first()?.to_le_bytes().map(usize::from);
+            let operation = match Op::ALL.get(code) {
+                Some(&op) => Operation::Op(op, width),
+                None => Operation::Action(*actions.next()?),
+            };
+            Some(Step { operation, operands: words.split_off(..operands)?, results })
+        })
+    }
+
+    pub(super) fn actions(&self) -> &[Action] {
+        &self.actions
     }
 }

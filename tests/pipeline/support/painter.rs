@@ -1,4 +1,4 @@
-//! The shader of every [`Call`]. Data picks its behaviour, since each shader type is slow to compile.
+//! The shader of every [`Call`]. Data picks its behaviour.
 
 use std::sync::LazyLock;
 

@@ -1,0 +1,185 @@
+//! The lanes that trace.
+
+use std::panic::Location;
+
+use super::steps::{CONSTANT, Node, Operation};
+use super::tape::{Origin, Tape, TraceMode};
+use crate::compiler::Memory;
+use crate::error::{Error, ShaderError, Usage};
+use crate::shader::language::{Action, Backend, Note, Op, RawStream, SampleType};
+use crate::texture::{Dimension, Format, Lookup, Numeric, Texture};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Trace;
+
+#[inline(always)]
+fn nodes_from<const N: usize>(first: Node) -> [Node; N] {
+    std::array::from_fn(|index| first.wrapping_add(index as Node))
+}
+
+// These two are out of line and not generic, as a shader calls them hundreds of times.
+#[inline(never)]
+fn push_op(
+    op: Op,
+    width: usize,
+    operands: &[Node],
+    results: usize,
+    location: &'static Location<'static>,
+) -> Node {
+    Tape::with(|tape| tape.push(Operation::Op(op, width), operands, results, Origin { location, name: None }))
+}
+
+#[inline(never)]
+fn push_constants(bits: &[u32]) -> Node {
+    Tape::with(|tape| {
+        let first = CONSTANT | tape.constants.len() as Node;
+        tape.constants.extend_from_slice(bits);
+        first
+    })
+}
+
+impl Tape {
+    #[track_caller]
+    pub(crate) fn act(&mut self, action: Action, operands: &[Node], results: usize) -> Node {
+        self.act_at(Location::caller(), action, operands, results)
+    }
+
+    fn act_at(
+        &mut self,
+        location: &'static Location<'static>,
+        action: Action,
+        operands: &[Node],
+        results: usize,
+    ) -> Node {
+        let name = match action {
+            Action::Literal(_) => Some("a value from the host"),
+            Action::Read { .. } | Action::Load(_) => Some("a buffer's value"),
+            _ => None,
+        };
+        self.push(Operation::Action(action), operands, results, Origin { location, name })
+    }
+
+    fn check_kind(&mut self, format: Format, as_integers: bool) {
+        if as_integers != format.is_integer() {
+            self.fail(Error::Format {
+                format,
+                role: if as_integers { Usage::IntegerRead } else { Usage::FloatRead },
+            });
+        }
+    }
+}
+
+impl SampleType {
+    /// That of a texture whose texels are not filtered.
+    pub(crate) fn unfiltered(format: Format) -> Self {
+        match format.numeric() {
+            Numeric::Uint => Self::Uint,
+            Numeric::Sint => Self::Sint,
+            _ => Self::Unfiltered,
+        }
+    }
+}
+
+impl Backend for Trace {
+    type Word = Node;
+
+    #[inline]
+    fn constants<const N: usize>(bits: [u32; N]) -> [Node; N] {
+        nodes_from(push_constants(&bits))
+    }
+
+    fn literal(bits: u32) -> Node {
+        Tape::with(|tape| tape.act(Action::Literal(bits), &[], 1))
+    }
+
+    #[inline]
+    fn apply<const W: usize, const N: usize, const R: usize>(op: Op, operands: [[Node; W]; N]) -> [Node; R] {
+        nodes_from(push_op(op, W, operands.as_flattened(), R, Location::caller()))
+    }
+
+    fn act(action: Action, operands: &[Node], count: usize) -> [Node; 16] {
+        let location = Location::caller();
+        Tape::with(|tape| nodes_from(tape.act_at(location, action, operands, count)))
+    }
+
+    fn read(stream: RawStream<'_>, index: Node, count: usize) -> [Node; 16] {
+        let (buffer, start) = Tape::with(|tape| tape.bind_buffer(Memory::ReadOnly(stream.words), false));
+        let action = Action::Read { buffer, stride: stream.stride as u32, offset: stream.offset as u32 };
+        match start {
+            Some(start) => Self::act(action, &[index, push_constants(&[start])], count),
+            None => Self::act(action, &[index], count),
+        }
+    }
+
+    fn sample(lookup: Lookup<'_>, coordinates: usize, arguments: &[Node]) -> [Node; 4] {
+        let (Lookup { texture, sampler, lod_mode, gathers, .. }, location) = (lookup, Location::caller());
+        let (format, takes_derivatives) = (texture.format(), lookup.takes_derivatives());
+        let traced = Tape::with(|tape| {
+            if let Err(fault) = lookup.check(coordinates) {
+                tape.fail(fault);
+                return Some([0; 4]);
+            }
+            if format.is_integer() {
+                tape.fail(Error::Format { format, role: Usage::Filtering });
+            }
+            if takes_derivatives && tape.is_in_vertex_function {
+                tape.fail(ShaderError::VertexDerivatives);
+            }
+            (tape.mode != TraceMode::Gpu).then(|| {
+                let sample_type = if lookup.compares { SampleType::Compared } else { SampleType::Filtered };
+                let texture = tape.bind_texture(texture, texture.shape().dimension, sample_type);
+                let sampler = tape.bind_sampler(sampler, sample_type);
+                let action =
+                    Action::Sample { texture, sampler, lod_mode, gathers, offset: [0; 3], takes_derivatives };
+                nodes_from(tape.act_at(location, action, arguments, 4))
+            })
+        });
+        #[cfg(feature = "gpu")]
+        let traced = traced.or_else(|| Some(super::gpu_samplers::sample(lookup, arguments)));
+        traced.unwrap_or_default()
+    }
+
+    fn load(texture: &Texture, as_integers: bool, location: [Node; 4]) -> [Node; 4] {
+        let (format, dimension, caller) = (texture.format(), texture.shape().dimension, Location::caller());
+        let (channels, _mode) = Tape::with(|tape| {
+            tape.check_kind(format, as_integers);
+            let dimension = if dimension.is_cube() { Dimension::Array } else { dimension };
+            let binding = tape.bind_texture(texture, dimension, SampleType::unfiltered(format));
+            (nodes_from(tape.act_at(caller, Action::LoadTexel(binding), &location, 4)), tape.mode)
+        });
+        #[cfg(feature = "gpu")]
+        if _mode == TraceMode::Gpu {
+            return super::gpu_samplers::within_bounds(texture, location, channels);
+        }
+        channels
+    }
+
+    fn bind(memory: Memory<'_>) -> u32 {
+        Tape::with(|tape| tape.bind_buffer(memory, true).0)
+    }
+
+    fn note(note: Note<'_>) -> Option<u32> {
+        Tape::with(|tape| {
+            let shorten =
+                |count: &mut Option<usize>, length: usize| *count = Some(count.unwrap_or(length).min(length));
+            match note {
+                Note::VertexCount(length) => shorten(&mut tape.counts[0], length),
+                Note::InstanceCount(length) => shorten(&mut tape.counts[1], length),
+                Note::Matrix(matrix) if tape.mode == TraceMode::Replay && tape.is_in_vertex_function => {
+                    tape.matrices.push(matrix)
+                }
+                Note::Texels(format, as_integers) => tape.check_kind(format, as_integers),
+                Note::Log(name) if tape.mode == TraceMode::History => {
+                    tape.logs.push(name.into());
+                    return Some(tape.logs.len() as u32 - 1);
+                }
+                Note::GroupShared => {
+                    tape.workgroup_arrays += 1;
+                    return Some(tape.workgroup_arrays);
+                }
+                Note::Matrix(_) | Note::Log(_) => {}
+            }
+            None
+        })
+    }
+}
