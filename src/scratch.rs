@@ -90,6 +90,18 @@ impl<T> Deref for ScratchVec<T> {
     }
 }
 
+impl<T: Clone> Clone for ScratchVec<T> {
+    fn clone(&self) -> Self {
+        Self { items: self.to_vec(), len: self.len }
+    }
+}
+
+impl<T: PartialEq> PartialEq for ScratchVec<T> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
 impl ScratchVec<u32> {
     /// Appends the lanes whose bit is set.
     #[inline(always)]

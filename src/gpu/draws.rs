@@ -132,7 +132,7 @@ impl Draws {
                         PipelineKey::new(context, pipeline_state, draw, &recording.framebuffer, bias_scale)?;
                     let vertices = vertices(draw, &mut state, &mut header, streams)?;
                     constants[..HEADER_WORDS].copy_from_slice(cast_slice(&[header]));
-                    Ok((program.render_pipeline(context, &draw.reflection, state)?, vertices))
+                    Ok((program.render_pipeline(context, draw.reflection(), state)?, vertices))
                 })?;
             if matches!(vertices, Vertices::Quads(_)) && self.quad_indices.is_none() {
                 let indices: Vec<u16> = (0..QUADS as u16)

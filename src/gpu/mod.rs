@@ -146,7 +146,7 @@ impl Backend for Gpu {
 /// The shader's own values are not in it: they are words of the uniform `constants`.
 pub fn wgsl(shader: &impl crate::Shader) -> Result<String> {
     let (shader, _) = BoundShader::new(shader.boxed(), TraceMode::Check, Device::new().shader_backend())?;
-    let (reflection, mut count) = (shader.reflect(), 0);
+    let (reflection, mut count) = (shader.reflection(), 0);
     let placer = Box::new(move |_: crate::compiler::Memory<'_>, _| {
         count += 1;
         [count, 0]
@@ -156,7 +156,7 @@ pub fn wgsl(shader: &impl crate::Shader) -> Result<String> {
         shader.functions.trace();
     };
     let program = Tape::record(TraceMode::Gpu, Some(placer), trace, |tape| Program::new(&tape.steps))?;
-    Ok(program.for_draws(&reflection, &Variant { targets: reflection.outputs, ..Variant::default() }))
+    Ok(program.for_draws(reflection, &Variant { targets: reflection.outputs, ..Variant::default() }))
 }
 
 #[cfg(test)]

@@ -112,7 +112,7 @@ impl PipelineKey {
         bias_scale: f32,
     ) -> Result<Self> {
         let state = &pipeline_state.state;
-        let outputs = draw.reflection.outputs;
+        let outputs = draw.reflection().outputs;
         let samples = framebuffer.samples as u32;
         let rasterizer = &state.rasterizer;
         let tests = &state.depth_stencil;
@@ -182,7 +182,7 @@ impl PipelineKey {
             let bits = (0..4)
                 .filter(|&channel| {
                     index < outputs
-                        && draw.reflection.skipped_outputs >> index & 1 == 0
+                        && draw.reflection().skipped_outputs >> index & 1 == 0
                         && target.write_mask.0[channel]
                 })
                 .map(|channel| 1 << channel)

@@ -46,7 +46,7 @@ impl Written {
         shaders: impl Iterator<Item = &'a BoundShader<'a>>,
     ) -> Result<()> {
         let mut result = Ok(());
-        for shader in shaders.filter(|shader| shader.reflect().has_side_effects) {
+        for shader in shaders.filter(|shader| shader.reflection().has_side_effects) {
             shader.with_written_buffers(&mut |memory| {
                 if let (Ok(()), Some(at)) = (&result, self.0.iter().position(|known| known.0 == key(memory)))
                 {

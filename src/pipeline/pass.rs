@@ -76,7 +76,7 @@ impl<'a> Pass<'a> {
     fn record(&mut self, functions: Box<dyn Functions + 'a>, draw: Draw<'a, '_>) -> Result<()> {
         let (shader, [vertex_count, instance_count]) =
             BoundShader::new(functions, self.device.trace_mode(), self.recording.backend)?;
-        let reflection = shader.reflect();
+        let reflection = shader.reflection();
         let Draw { indices, range, base_vertex, instances, topology, state, label } = draw;
         within("the number of draws in the pass", self.recording.draws.len() + 1, 1, MAX_DRAWS)?;
         within("the start of the draw's range", range.start, 0, range.end)?;
@@ -97,7 +97,7 @@ impl<'a> Pass<'a> {
             None => ends_within("vertex", range.end, vertex_count).map(|()| Cow::default())?,
         };
 
-        let flags = ShaderFlags::of(&reflection, topology);
+        let flags = ShaderFlags::of(reflection, topology);
         if self.last_state.as_ref().is_none_or(|(last, last_flags)| last != state || *last_flags != flags) {
             state.check()?;
             self.recording.pipeline_states.push(PipelineState::new(
@@ -112,7 +112,6 @@ impl<'a> Pass<'a> {
         let indices = indices.map(|indices| indices.slice);
         self.recording.draws.push(DrawCall {
             shader,
-            reflection,
             pipeline_state,
             topology,
             indices,

@@ -50,7 +50,6 @@ impl Recording<'_> {
 /// A draw that is known to be sound.
 pub(crate) struct DrawCall<'a> {
     pub shader: BoundShader<'a>,
-    pub reflection: Reflection,
     pub pipeline_state: usize,
     pub topology: Topology,
     pub indices: Option<IndexSlice<'a>>,
@@ -64,6 +63,11 @@ pub(crate) struct DrawCall<'a> {
 }
 
 impl DrawCall<'_> {
+    #[inline(always)]
+    pub(crate) fn reflection(&self) -> &Reflection {
+        self.shader.reflection()
+    }
+
     /// Whether each primitive's indices simply follow the last one's.
     pub(crate) fn is_list_without_restarts(&self) -> bool {
         self.topology.step() == self.topology.corners() && self.restarts.is_empty()

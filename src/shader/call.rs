@@ -63,7 +63,7 @@ pub trait Call: Shader + Sized {
                 return Err(Error::RangeOutOfBounds { what, end: u64::from(at) + 1, count });
             }
         }
-        let (layout, mut frame, mut words) = (shader.reflect().varyings, Frame::default(), Vec::new());
+        let (layout, mut frame, mut words) = (shader.reflection().varyings, Frame::default(), Vec::new());
         shader.with_vertex_function(SETTINGS, |function| {
             function.ids(&mut frame)[0] = [id, instance, 0, 0].map(|id| Row([id; _]));
             let shaded = function.run(&mut frame, 1, true);
@@ -79,7 +79,7 @@ pub trait Call: Shader + Sized {
         let ((shader, _), mut batch, mut words) =
             (bind(self, TraceMode::History)?, PixelBatch::default(), Vec::new());
         varyings.write(&mut words, Interpolation::default());
-        let expected = shader.reflect().varyings.words;
+        let expected = shader.reflection().varyings.words;
         if words.len() != expected {
             return Err(Error::Length {
                 what: "varying components",

@@ -23,7 +23,7 @@ pub use language::public::*;
 
 #[cfg(feature = "gpu")]
 pub(crate) use compiled::StepCache;
-pub(crate) use compiled::{BoundShader, PixelBatch, Reflection, VertexShader};
+pub(crate) use compiled::{BoundShader, PixelBatch, Reflection, ShadedVertices, VertexShader};
 pub(crate) use functions::{Borrowed, Functions};
 pub(crate) use trace::{Layout, TraceMode};
 #[cfg(any(feature = "wgsl", feature = "gpu"))]

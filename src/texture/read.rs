@@ -51,14 +51,7 @@ impl Lookup<'_> {
     }
 
     /// As [`Self::run`], if it [gives 8-bit texels](Self::gives_unorm8). They go in the first row of each result.
-    pub(crate) fn run_unorm8(
-        &self,
-        cpu: Cpu,
-        vectors: ChunksExact<'_, Row>,
-        colors: &mut [[Row; 4]],
-        taps: &mut TapList,
-    ) {
-        taps.list(cpu, self, vectors, colors.len(), true);
+    pub(crate) fn run_unorm8(&self, cpu: Cpu, colors: &mut [[Row; 4]], taps: &TapList) {
         let words = self.texture.texels().words();
         dispatch!(cpu, S => for (tap, color) in taps.taps.iter().zip(colors) {
             color[0] = tap.indices.gather::<S>(0, words).row();

@@ -27,12 +27,14 @@ pub struct Module {
 }
 
 /// A message that quotes the text, with nothing in it that a terminal would obey.
-fn invalid(message: &str) -> ShaderError {
+fn invalid(file: &str, message: &str) -> ShaderError {
     let is_hidden = |letter: char| {
         letter.is_control() && letter != '\n'
             || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    ShaderError::Invalid(message.trim().trim_start_matches("error: ").replace(is_hidden, "\u{fffd}"))
+    ShaderError::Invalid(
+        format!("{file}: {}", message.trim().trim_start_matches("error: ")).replace(is_hidden, "\u{fffd}"),
+    )
 }
 
 impl Module {
@@ -60,14 +62,14 @@ impl Module {
 
     fn new(source: &str, file: &str, overrides: &[(&str, f64)]) -> Result<Self, ShaderError> {
         let module = naga::front::wgsl::parse_str(source)
-            .map_err(|error| invalid(&error.emit_to_string_with_path(source, file)))?;
+            .map_err(|error| invalid(file, &error.emit_to_string_with_path(source, file)))?;
         check_types(&module)?;
         let info = Validator::new(ValidationFlags::all(), Translation::CAPABILITIES)
             .validate(&module)
-            .map_err(|error| invalid(&error.emit_to_string_with_path(source, file)))?;
+            .map_err(|error| invalid(file, &error.emit_to_string_with_path(source, file)))?;
         let values = overrides.iter().map(|&(name, value)| (name.into(), value)).collect();
         let (module, info) = process_overrides(&module, &info, None, &values)
-            .map_err(|error| invalid(&format!("{file}: {error}")))?;
+            .map_err(|error| invalid(file, &error.to_string()))?;
         let entry_points = module.entry_points.iter().enumerate().map(|(index, entry)| {
             EntryPoint::new(&module, entry, info.get_entry_point(index), module.functions.len() + index)
         });

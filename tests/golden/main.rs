@@ -27,6 +27,8 @@ fn check_everywhere(name: &str, draw: Drawing) {
         let picture = on_threads(threads, || draw(Device::with_simd(level).unwrap()).unwrap());
         assert!(picture == first, "{name} differs on {level} with {threads} threads");
     }
+    let interpreted = on_threads(2, || draw(Device::new().generate_code(false)).unwrap());
+    assert!(interpreted == first, "{name} differs when its shaders are interpreted");
 }
 
 macro_rules! tests {

@@ -124,8 +124,8 @@ impl Generator<'_> {
             ("($ << (# & 31u))", u32::wrapping_shl),
             ("($ >> (# & 31u))", u32::wrapping_shr),
             ("max($, #)", u32::max),
-            ("u32(i32($) / (i32(# >> 1u) - 9))", |a, b| {
-                (a as i32).checked_div((b >> 1) as i32 - 9).map_or(a, |result| result as u32)
+            ("u32(i32($) / -i32(# & 0x7fffffffu))", |a, b| {
+                (a as i32).checked_div(-(b as i32 & i32::MAX)).map_or(a, |result| result as u32)
             }),
             ("(firstLeadingBit($) + countOneBits(#))", |a, b| {
                 a.checked_ilog2().unwrap_or(u32::MAX).wrapping_add(b.count_ones())

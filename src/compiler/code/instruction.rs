@@ -48,7 +48,7 @@ pub(crate) struct Address {
 }
 
 /// A word that a draw's resources fix.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Query {
     Word {
         buffer: u32,

@@ -1,5 +1,6 @@
 //! The scalars that a type is made of, and where they lie.
 
+use naga::proc::IndexableLength;
 use naga::{ArraySize, Handle, Module, ScalarKind, Type, TypeInner, VectorSize};
 
 use super::Lowering;
@@ -9,18 +10,23 @@ pub(super) fn sizes(module: &Module) -> Vec<u32> {
     let mut sizes = Vec::new();
     // A type comes after its parts.
     for (_, ty) in module.types.iter() {
-        sizes.push(size_of(&ty.inner, &sizes));
+        sizes.push(size_of(module, &ty.inner, &sizes));
     }
     sizes
 }
 
-fn size_of(ty: &TypeInner, sizes: &[u32]) -> u32 {
+/// None for an array as long as its buffer.
+fn length(module: &Module, size: ArraySize) -> Option<u32> {
+    if let Ok(IndexableLength::Known(count)) = size.resolve(module.to_ctx()) { Some(count) } else { None }
+}
+
+fn size_of(module: &Module, ty: &TypeInner, sizes: &[u32]) -> u32 {
     match *ty {
         TypeInner::Scalar(_) | TypeInner::Atomic(_) => 1,
         TypeInner::Vector { size, .. } => size as u32,
         TypeInner::Matrix { columns, rows, .. } => columns as u32 * rows as u32,
-        TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
-            sizes[base.index()].saturating_mul(count.get())
+        TypeInner::Array { base, size, .. } => {
+            sizes[base.index()].saturating_mul(length(module, size).unwrap_or(0))
         }
         TypeInner::Struct { ref members, .. } => {
             members.iter().fold(0, |all, member| sizes[member.ty.index()].saturating_add(all))
@@ -40,7 +46,6 @@ pub(super) enum Layout {
 
 /// The elements of a vector, matrix or array.
 pub(super) struct Elements {
-    /// None for an array as long as its buffer.
     pub count: Option<u32>,
     /// In words.
     pub stride: u32,
@@ -56,7 +61,7 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     pub(super) fn size_of(&self, ty: &TypeInner) -> usize {
-        size_of(ty, &self.sizes) as usize
+        size_of(self.source.module, ty, &self.sizes) as usize
     }
 
     /// What a pointer points to. Any other type is its own.
@@ -75,7 +80,7 @@ impl<'m> Lowering<'_, 'm> {
                 Elements { count: Some(columns as u32), stride: column_stride(rows, layout) }
             }
             TypeInner::Array { base, size, stride } => Elements {
-                count: if let ArraySize::Constant(count) = size { Some(count.get()) } else { None },
+                count: length(self.source.module, size),
                 stride: if layout == Layout::Declared { stride / 4 } else { self.sizes[base.index()] },
             },
             _ => Elements { count: Some(self.size_of(ty) as u32), stride: 1 },

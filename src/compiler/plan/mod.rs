@@ -61,8 +61,9 @@ pub(crate) struct Plan {
     /// The steps before this are the prologue.
     pub body: usize,
     pub kernels: Vec<Kernel>,
-    /// The table starts with these, and then with the answers to these.
+    /// The table starts with these. Then come these words of each buffer, and the answers to the other queries.
     pub literals: Vec<u32>,
+    pub words: Vec<(u32, Vec<u32>)>,
     pub queries: Vec<Query>,
     pub uniform_count: usize,
     pub register_count: usize,

@@ -9,7 +9,7 @@ use super::cut::{Cutter, Draft, Loops, find_overwritten};
 use super::kernel::{Kernel, Node, Operand, Place};
 use super::schedule::schedule;
 use super::{Access, Plan, Step, Test};
-use crate::compiler::code::{Action, Code, Op, Value};
+use crate::compiler::code::{Action, Code, Op, Query, Value};
 use crate::compiler::optimize::{find_varying, variable_index};
 
 /// Values, here, also stand for variables: see [`variable_index`].
@@ -114,24 +114,30 @@ impl Planner<'_> {
 
     fn place_uniforms_and_inputs(&mut self) {
         let plan = &mut self.plan;
-        let literals =
-            self.code.prologue.iter().filter(|&&value| matches!(self.code[value].action, Action::Literal(_)));
-        let literal_count = literals.count();
+        let mut queries = Vec::new();
         for (value, instruction) in self.code.in_order() {
-            self.places[value.index()] = match instruction.action {
-                Action::Input(row) => Some(Place::Row(row as usize)),
+            match instruction.action {
+                Action::Input(row) => self.places[value.index()] = Some(Place::Row(row as usize)),
                 Action::Literal(bits) => {
+                    self.places[value.index()] = Some(Place::Uniform(plan.literals.len()));
                     plan.literals.push(bits);
-                    Some(Place::Uniform(plan.literals.len() - 1))
                 }
-                Action::Query(query) => {
-                    plan.queries.push(query);
-                    Some(Place::Uniform(literal_count + plan.queries.len() - 1))
-                }
-                _ => None,
-            };
+                Action::Query(query) => queries.push((query, value)),
+                _ => {}
+            }
         }
-        plan.uniform_count = literal_count + plan.queries.len();
+        queries.sort_unstable();
+        plan.uniform_count = plan.literals.len() + queries.len();
+        for (word, (query, value)) in (plan.literals.len()..).zip(queries) {
+            self.places[value.index()] = Some(Place::Uniform(word));
+            match (query, plan.words.last_mut()) {
+                (Query::Word { buffer, offset }, Some((last, offsets))) if *last == buffer => {
+                    offsets.push(offset)
+                }
+                (Query::Word { buffer, offset }, _) => plan.words.push((buffer, vec![offset])),
+                _ => plan.queries.push(query),
+            }
+        }
         // Even its own kernel's varying nodes read a uniform value from the table.
         for (value, instruction) in self.code.in_order() {
             let is_varying = match instruction.action {

@@ -8,13 +8,13 @@ use rustc_hash::FxHashMap;
 use super::kernel::{Node, Operand, Place};
 
 /// How many of the nodes that could come next are looked at.
-const CANDIDATES: usize = 24;
+const CANDIDATES: usize = 48;
 /// A node moves ahead by no more than this.
-const WINDOW: usize = 120;
+const WINDOW: usize = 300;
 /// Beyond this many results waiting for their users, nodes keep their order.
-const MAX_LIVE: usize = 12;
+const MAX_LIVE: usize = 18;
 /// How many nodes start in a cycle.
-const ISSUE_WIDTH: u32 = 2;
+const ISSUE_WIDTH: u32 = 3;
 
 /// Also moves each store after the reads of its place.
 pub(super) fn schedule(nodes: &[Node]) -> Vec<Node> {

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::AtomicU32;
 
+use super::samples::BoundSample;
 use crate::CancelToken;
 use crate::compiler::plan::{Place, first_row};
 use crate::simd::{Cpu, I32, Isa, PIXEL_BATCH, Row};
@@ -91,8 +92,8 @@ pub(crate) struct Frame {
     pub(super) table: Vec<u32>,
     /// The program and the bindings that the table is for.
     pub(super) bound: [u64; 2],
-    /// For each step, whether it is a read with the taps of the step before.
-    pub(super) shares_taps: Vec<bool>,
+    /// By step.
+    pub(super) samples: Vec<Option<BoundSample>>,
     /// The vectors that entered each open block and loop.
     pub(super) entered: Vec<u64>,
     pub(super) scratch: Vec<Row>,

@@ -1,5 +1,7 @@
 //! Takes a batch of vectors through a program's steps.
 
+mod samples;
+
 mod frame;
 
 mod buffers;
@@ -11,6 +13,7 @@ pub(crate) use frame::{Bindings, Frame, LogEntry, RunSettings};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use self::frame::Run;
+use self::samples::BoundSample;
 use crate::compiler::code::{Action, Buffer, Code, Query, SampleMode};
 use crate::compiler::generate::Executable;
 use crate::compiler::interpreter::Interpreted;
@@ -152,7 +155,7 @@ impl Program {
             && settings.takes_unorm8
             && let Step::Access(access) = &self.plan.steps[self.plan.body]
         {
-            return run.sample(access, false, true);
+            return run.sample(self.plan.body, access, true);
         }
         if self.workgroup_words + self.private_words > 0 {
             run.frame.workgroup.clear();
@@ -169,10 +172,14 @@ impl Program {
         let (frame, bindings) = (&mut *run.frame, run.bindings);
         frame.table.clear();
         frame.table.extend_from_slice(&self.plan.literals);
+        for (buffer, offsets) in &self.plan.words {
+            let words = bindings.buffer(*buffer).read_only();
+            frame
+                .table
+                .extend(offsets.iter().map(|&offset| words.get(offset as usize).copied().unwrap_or(0)));
+        }
         frame.table.extend(self.plan.queries.iter().map(|query| match *query {
-            Query::Word { buffer, offset } => {
-                bindings.buffer(buffer).read_only().get(offset as usize).copied().unwrap_or(0)
-            }
+            Query::Word { .. } => unreachable!("the plan lists words apart"),
             Query::BufferLength(buffer) => u32::try_from(bindings.buffer(buffer).len()).unwrap_or(u32::MAX),
             Query::TextureSize { texture, axis } => {
                 let (texture, shape) =
@@ -186,16 +193,22 @@ impl Program {
             },
         }));
         frame.table.resize(self.plan.uniform_count, 0);
-        frame.shares_taps.clear();
-        if self.samples.len() > 1 && run.settings.fast_paths {
-            let shares = |steps: &[Step]| match steps {
-                [Step::Access(first), Step::Access(second)] => textures::share_taps(bindings, first, second),
-                _ => false,
+        frame.samples.clear();
+        if !self.samples.is_empty() {
+            let bind = |end| {
+                BoundSample::new(
+                    &self.plan.steps[..end],
+                    bindings.textures,
+                    bindings.samplers,
+                    run.settings.fast_paths,
+                )
             };
-            frame.shares_taps.extend([false].into_iter().chain(self.plan.steps.windows(2).map(shares)));
+            frame.samples.extend((1..=self.plan.steps.len()).map(bind));
         }
         frame.bound = [self.id, bindings.id];
-        self.run_steps(run, 0..self.plan.body);
+        if self.plan.body > 0 {
+            self.run_steps(run, 0..self.plan.body);
+        }
     }
 
     fn run_steps(&self, run: &mut Run<'_>, steps: std::ops::Range<usize>) {
@@ -222,10 +235,7 @@ impl Program {
                     };
                 }
                 Step::Access(ref access) => match access.action {
-                    Action::Sample(_) => {
-                        let shares_taps = frame.shares_taps.get(next - 1) == Some(&true);
-                        run.sample(access, shares_taps, false);
-                    }
+                    Action::Sample(_) => drop(run.sample(next - 1, access, false)),
                     Action::LoadTexel(_) | Action::LoadStorageTexel(_) | Action::StoreTexel(_) => {
                         run.access_texels(access)
                     }

@@ -106,7 +106,7 @@ impl GeometryWorker {
         let mut clipper = Clipper {
             cpu,
             pipeline_state,
-            layout: &draw.reflection.varyings,
+            layout: &draw.reflection().varyings,
             corners,
             vertices: slots,
             unbinned,

@@ -21,7 +21,7 @@ pub(crate) fn merge<const GROUPS: usize>(
     buffer: &mut TileBuffer,
 ) {
     let (cpu, state) = (context.tile.cpu, context.pipeline_state);
-    if context.draw.reflection.discards || state.alpha_to_coverage || state.test_stage != TestStage::Early {
+    if context.draw.reflection().discards || state.alpha_to_coverage || state.test_stage != TestStage::Early {
         dispatch!(cpu, S => for (index, packet) in packets.iter_mut().enumerate() {
             late_tests::<S, GROUPS>(context, packet, batch, depths, index % PIXEL_BATCH, buffer.depth_stencil());
         });
@@ -53,7 +53,7 @@ fn late_tests<S: Isa, const GROUPS: usize>(
             (&pipeline_state.depth_stencil, pipeline_state.test_stage)
         {
             let [near, far] = pipeline_state.viewport_transform.depth_range;
-            let depth = if context.draw.reflection.writes_depth {
+            let depth = if context.draw.reflection().writes_depth {
                 batch.depth(index).float::<S>().clamp(near, far)
             } else {
                 depths[index][sample].float()

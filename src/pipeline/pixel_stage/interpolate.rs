@@ -37,7 +37,7 @@ impl Interpolator {
         list: &[Packet<GROUPS>],
         batch: &mut PixelBatch,
     ) {
-        let shader = &context.draw.reflection;
+        let shader = context.draw.reflection();
         let state = context.pipeline_state;
         let cpu = context.tile.cpu;
         // Neighbouring blocks mostly belong to one primitive.
@@ -117,7 +117,7 @@ impl Interpolator {
         flat: u64,
         batch: &mut PixelBatch,
     ) {
-        let layout = &context.draw.reflection.varyings;
+        let layout = &context.draw.reflection().varyings;
         let words = layout.words.min(MAX_VARYINGS);
         for span in spans::<GROUPS>(starts) {
             for slot in 0..words.div_ceil(4) {
@@ -163,7 +163,7 @@ impl Interpolator {
                     }
                 }
             }
-            if context.draw.reflection.reads_position {
+            if context.draw.reflection().reads_position {
                 let barycentrics = Barycentrics::new(&positions, state.kind, origin, true);
                 for (index, packet) in packets {
                     let at @ [x, y] = packet.location.float_coordinates::<S>();
@@ -190,7 +190,7 @@ fn interpolate_one_slot<S: Isa, const GROUPS: usize>(
     Packets { context, list, starts }: Packets<'_, GROUPS>,
     batch: &mut PixelBatch,
 ) {
-    let (words, rows) = (context.draw.reflection.varyings.words.min(4), batch.varyings_mut(0));
+    let (words, rows) = (context.draw.reflection().varyings.words.min(4), batch.varyings_mut(0));
     for span in spans::<GROUPS>(starts) {
         let positions = corner_slots::<S, GROUPS>(context, &list[span.start], 0);
         let barycentrics =

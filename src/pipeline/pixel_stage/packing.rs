@@ -61,7 +61,7 @@ impl DrawContext<'_> {
             return 0;
         }
         // Rough vector operations: a block's fixed work, and what packing adds to a vector's.
-        let shader = &self.draw.reflection;
+        let shader = self.draw.reflection();
         let slots = 1 + shader.varyings.words.div_ceil(4) as u32;
         let whole = shader.cost.min(1 << 16) + 60 + slots * 16;
         let (groups, packing) =
@@ -95,7 +95,8 @@ impl Packer {
         order: Order,
     ) {
         let (context, fragments) = (job.context, job.fragments);
-        let (by_quads, enough) = (context.draw.reflection.takes_derivatives, context.min_groups_for_block());
+        let (by_quads, enough) =
+            (context.draw.reflection().takes_derivatives, context.min_groups_for_block());
         let capacity = PIXEL_BATCH * if by_quads { 4 } else { LANES };
         let may_overlap = context.fragments_may_overlap();
         let (list, last) = (&fragments.list[..range.end], range.start + range.end - 1);
@@ -158,7 +159,7 @@ impl Packer {
     fn flush(&mut self, job: &mut PackingJob<'_>, blocks: usize, count: usize, takes_all: bool) -> usize {
         let PackingJob { ref context, fragments, order, .. } = *job;
         job.shader.run(context, order, &mut self.blocks[..blocks], job.buffer);
-        let by_quads = context.draw.reflection.takes_derivatives;
+        let by_quads = context.draw.reflection().takes_derivatives;
         let (groups, mut done) = (if by_quads { 4 } else { LANES }, 0);
         while count - done >= if takes_all { 1 } else { PIXEL_BATCH * groups } {
             let loose = &self.loose[done..count.min(done + PIXEL_BATCH * groups)];
@@ -249,7 +250,7 @@ impl Packet<16> {
         if context.tile.samples() > 1 {
             let words: &[u32] = bytemuck::cast_slice(&fragments.samples);
             self.samples.live = pick_lanes(gather_slots(words, at << 3), lane, self.pixels);
-            if context.draw.reflection.varyings.centroid != 0 {
+            if context.draw.reflection().varyings.centroid != 0 {
                 self.samples.covered = pick_lanes(gather_slots(words, (at << 3) + 4), lane, self.pixels);
             }
         }

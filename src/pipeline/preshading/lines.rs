@@ -61,7 +61,7 @@ impl PreshadedLines {
             for first in (0..steps).step_by(PIXEL_BATCH) {
                 pixels.count = PIXEL_BATCH.min(steps - first);
                 dispatch!(cpu, S => self.find_weights::<S>(pipeline_state, first..first + pixels.count));
-                dispatch!(cpu, S => self.interpolate::<S>(&draw.reflection.varyings, pixels));
+                dispatch!(cpu, S => self.interpolate::<S>(&draw.reflection().varyings, pixels));
                 pixels.active[..pixels.count].copy_from_slice(&self.lit[first..][..pixels.count]);
                 pixels.front_facing = [u16::MAX; PIXEL_BATCH];
                 pixels.shade(cpu, &draw.shader, recording.shader_settings(false));

@@ -53,7 +53,7 @@ impl PreshadedPoints {
         let tag = I32::<S>::splat(((draw as u32) << DRAW_SHIFT | IS_PRESHADED) as i32);
         let draw = &recording.draws[draw];
         let pipeline_state = &recording.pipeline_states[draw.pipeline_state];
-        let words = draw.reflection.varyings.words;
+        let words = draw.reflection().varyings.words;
         let count =
             next_batch::<S>(shader.ids(&mut self.frame), &assembly.vertex_ids, &assembly.instance_ids, first);
         let shaded = shader.run(&mut self.frame, count, true);

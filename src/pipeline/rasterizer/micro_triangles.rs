@@ -50,7 +50,7 @@ impl MicroTriangles {
             && pipeline_state.test_stage == TestStage::Early
             && pipeline_state.sample_mask & 1 == 1
             && pipeline_state.depth_stencil.as_ref().is_none_or(|tests| tests.is_depth_only())
-            && !(pipeline_state.shades() && batch.tile.recording.draws[draw].reflection.takes_derivatives)
+            && !(pipeline_state.shades() && batch.tile.recording.draws[draw].reflection().takes_derivatives)
             && (tags >> DRAW_SHIFT).eq(draw as i32).all();
         if !is_suited {
             return false;

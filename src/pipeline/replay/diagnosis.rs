@@ -93,7 +93,7 @@ pub(crate) fn diagnose(
 ) -> Result<Option<Cause>> {
     let same = alone(recording, draw, TraceMode::Replay, |_| {})?;
     let pipeline_state = &same.pipeline_states[0];
-    let shader = &same.draws[0].reflection;
+    let shader = same.draws[0].reflection();
     let framebuffer = &recording.framebuffer;
     let (state, tests) = (&pipeline_state.state, &pipeline_state.state.depth_stencil);
     if counts.submitted == 0 {

@@ -20,18 +20,17 @@ pub(crate) fn add_draw<'a>(
 ) -> Result<()> {
     let draw = &from.draws[draw];
     let (shader, _) = BoundShader::new(Box::new(Borrowed(&*draw.shader.functions)), mode, from.backend)?;
-    let reflection = shader.reflect();
+    let reflection = shader.reflection();
     let mut state = from.pipeline_states[draw.pipeline_state].state;
     change(&mut state);
     to.pipeline_states.push(PipelineState::new(
         &state,
-        ShaderFlags::of(&reflection, draw.topology),
+        ShaderFlags::of(reflection, draw.topology),
         &from.framebuffer,
         false,
     )?);
     to.draws.push(DrawCall {
         shader,
-        reflection,
         pipeline_state: to.pipeline_states.len() - 1,
         range: draw.range.clone(),
         restarts: (*draw.restarts).into(),

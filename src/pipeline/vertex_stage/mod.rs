@@ -6,12 +6,14 @@ use crate::pipeline::pipeline_state::PipelineState;
 use crate::pipeline::primitive::slot_count;
 use crate::pipeline::recording::DrawCall;
 use crate::scratch::ScratchVec;
-use crate::shader::VertexShader;
+use crate::shader::{ShadedVertices, VertexShader};
 use crate::simd::{I32, Isa, LANES, Row, Slot, four, prefetch, scatter_slots};
 
 /// Vectors shaded in one call, which keeps their rows in the first-level cache.
 pub(crate) const VERTEX_BATCH: usize = 8;
 
+/// A sub-draw of no more vertices than this is shaded wholly at once. Starting twice would cost more than culling saves.
+const FEW_VERTICES: usize = 2 * LANES;
 /// No sub-draw has more. A power of two spares the bounds checks.
 const MAX_SUBDRAW_VERTICES: usize = (SUBDRAW_PRIMITIVES * 3).next_power_of_two();
 
@@ -53,6 +55,34 @@ pub(crate) fn next_batch<S: Isa>(
     count
 }
 
+/// Appends the first `count` vertices of a batch, as `size` slots each.
+#[inline(always)]
+fn append<S: Isa>(
+    shaded: ShadedVertices<'_>,
+    count: usize,
+    size: usize,
+    pipeline_state: &PipelineState,
+    slots: &mut ScratchVec<Slot>,
+) {
+    let spare = slots.spare(count.next_multiple_of(LANES) * size);
+    for (rows, spare) in shaded.slot(0).iter().zip(spare.chunks_exact_mut(LANES * size)) {
+        // The chunk is far larger than the cache, so the next batch's lines are prefetched.
+        (0..count.min(LANES) * size / 4 + 1)
+            .for_each(|line| prefetch(spare, VERTEX_BATCH * LANES * size + line * 4));
+        scatter_slots(
+            pipeline_state.viewport_transform.project(four!(|i| rows[i].float::<S>())),
+            spare,
+            size,
+        );
+    }
+    for slot in 1..size {
+        for (rows, spare) in shaded.slot(slot).iter().zip(spare.chunks_exact_mut(LANES * size)) {
+            scatter_slots(four!(|i| rows[i].int::<S>()), &mut spare[slot..], size);
+        }
+    }
+    slots.advance(count * size);
+}
+
 impl VertexStage {
     /// Finds every vertex's position.
     #[inline(always)]
@@ -71,7 +101,8 @@ impl VertexStage {
                 &assembly.instance_ids,
                 first,
             );
-            let positions = shader.run(&mut self.frame, count, false).slot(0);
+            let positions =
+                shader.run(&mut self.frame, count, assembly.vertex_ids.len() <= FEW_VERTICES).slot(0);
             let snapped = self.snapped.extend(count * 2 * LANES).chunks_exact_mut(2 * LANES);
             for ((rows, kept), snapped) in positions.iter().zip(self.positions.extend(count)).zip(snapped) {
                 let position = four!(|i| rows[i].float::<S>());
@@ -101,33 +132,23 @@ impl VertexStage {
         corners: &[ScratchVec<u32>],
         slots: &mut ScratchVec<Slot>,
     ) {
+        let (size, count) = (slot_count(draw.reflection().varyings.words), assembly.vertex_ids.len());
+        if count <= FEW_VERTICES {
+            (0..)
+                .zip(self.starts.reset(count))
+                .for_each(|(index, start)| *start = (slots.len() + index * size) as u32);
+            return append::<S>(shader.shaded(&self.frame), count, size, pipeline_state, slots);
+        }
         self.find_used::<S>(assembly, &corners[..draw.topology.corners()]);
-        let (used, size) = (&self.used, slot_count(draw.reflection.varyings.words));
-        let starts = self.starts.items_mut();
+        let (used, starts) = (&self.used, self.starts.items_mut());
         for (rank, &index) in used.indices.iter().enumerate() {
             starts[index as usize] = (slots.len() + rank * size) as u32;
         }
-
         for first in (0..used.indices.len()).step_by(VERTEX_BATCH * LANES) {
-            let count =
+            let vectors =
                 next_batch::<S>(shader.ids(&mut self.frame), &used.vertex_ids, &used.instance_ids, first);
-            let (shaded, spare) =
-                (shader.run(&mut self.frame, count, true), slots.spare(count * LANES * size));
-            for (rows, spare) in shaded.slot(0).iter().zip(spare.chunks_exact_mut(LANES * size)) {
-                // The chunk is far larger than the cache, so the next run's lines are prefetched.
-                (0..size * 4).for_each(|line| prefetch(spare, VERTEX_BATCH * LANES * size + line * 4));
-                scatter_slots(
-                    pipeline_state.viewport_transform.project(four!(|i| rows[i].float::<S>())),
-                    spare,
-                    size,
-                );
-            }
-            for slot in 1..size {
-                for (rows, spare) in shaded.slot(slot).iter().zip(spare.chunks_exact_mut(LANES * size)) {
-                    scatter_slots(four!(|i| rows[i].int::<S>()), &mut spare[slot..], size);
-                }
-            }
-            slots.advance((used.indices.len() - first).min(VERTEX_BATCH * LANES) * size);
+            let count = (used.indices.len() - first).min(VERTEX_BATCH * LANES);
+            append::<S>(shader.run(&mut self.frame, vectors, true), count, size, pipeline_state, slots);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Runs a shader's vertex and pixel functions on batches of vectors.
 
 use super::bound::BoundShader;
-use super::compile::{ACTIVE, COVERED, FIRST_VARYING, FRONT_FACING};
+use super::compile::{ACTIVE, COVERED, FIRST_VARYING, FRONT_FACING, Reflection};
 use crate::compiler::{Bindings, Frame, Program, RunSettings};
 use crate::shader::language::{Function, MAX_TARGETS};
 use crate::simd::{Cpu, Mask, PIXEL_BATCH, Row, dispatch};
@@ -46,6 +46,12 @@ impl VertexShader<'_> {
     pub fn ids<'f>(&self, frame: &'f mut Frame) -> &'f mut Register {
         self.programs.iter().for_each(|program| program.prepare(frame));
         frame.register_mut(0)
+    }
+
+    /// What the last run gave, if that was with varyings.
+    #[inline(always)]
+    pub fn shaded<'f>(&'f self, frame: &'f Frame) -> ShadedVertices<'f> {
+        ShadedVertices { program: &self.programs[1], frame }
     }
 
     /// Shades the first `count` vectors of ids: wholly, or only for their positions.
@@ -107,12 +113,12 @@ impl PixelBatch {
 
     /// Fills in each vector's outputs and discarded lanes.
     pub fn shade(&mut self, cpu: Cpu, shader: &BoundShader<'_>, settings: RunSettings<'_>) {
-        let (compiled, count, frame) = (&*shader.compiled, self.count, &mut self.frame);
-        let (program, outputs) = (&compiled.last, compiled.interface.outputs);
+        let (program, count, frame) = (&shader.compiled.last, self.count, &mut self.frame);
+        let Reflection { outputs, discards, writes_depth, reads_lane_masks, .. } = *shader.reflection();
         for (row, lanes) in
             [(ACTIVE, &self.active), (FRONT_FACING, &self.front_facing), (COVERED, &self.covered)]
         {
-            if program.reads_input[row] {
+            if reads_lane_masks && program.reads_input[row] {
                 dispatch!(cpu, S => for (rows, &lanes) in frame.register_mut(row / 4)[..count].iter_mut().zip(lanes) {
                     rows[row % 4] = Mask::<S>::from_bits(lanes).to_int().row();
                 });
@@ -124,10 +130,10 @@ impl PixelBatch {
         });
         (self.colors, self.discarded) = Default::default();
         (0..outputs).for_each(|target| self.colors[target] = program.output(target));
-        if compiled.discards || compiled.writes_depth {
+        if discards || writes_depth {
             self.effects = program.output(outputs);
         }
-        if compiled.discards {
+        if discards {
             dispatch!(cpu, S => for (lanes, rows) in self.discarded[..count].iter_mut().zip(frame.register(self.effects)) {
                 *lanes = rows[1].int::<S>().signs();
             });

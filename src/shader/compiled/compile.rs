@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 use super::cache::StepCache;
 use crate::compiler::{Backend, NanSource, Program, Signature, Source, blocks_in, lower};
 use crate::error::ShaderError;
-use crate::shader::trace::{Interface, Steps, Text, translate};
+use crate::shader::trace::{Interface, Layout, Steps, Text, translate};
 use crate::simd::{LANES, PIXEL_BATCH};
 
 // The input rows of a pixel function, after the four of its position.
@@ -21,14 +21,36 @@ pub(super) const ID_IN_GROUP: usize = 4;
 /// Room for naga and the lowering to recurse through the deepest code that is allowed, even unoptimised.
 const STACK_BYTES: usize = 64 << 20;
 
+/// What the pipeline needs to know about a shader.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reflection {
+    pub varyings: Layout,
+    pub reads_position: bool,
+    /// Whether it reads which lanes hold pixels, or which of them face front.
+    pub reads_lane_masks: bool,
+    pub takes_derivatives: bool,
+    pub discards: bool,
+    pub writes_depth: bool,
+    /// Whether the pixel function writes to a buffer or texture.
+    pub has_side_effects: bool,
+    /// How many colours the pixel function returns.
+    pub outputs: usize,
+    /// A bit for each of them that is an integer.
+    pub integer_outputs: u8,
+    /// A bit for each that it leaves out.
+    pub skipped_outputs: u8,
+    /// The pixel function's work, in rough vector operations.
+    pub cost: u32,
+}
+
 pub(super) struct Compiled {
     pub interface: Interface,
     /// The vertex function, for its position alone and then for everything.
     pub vertex: Option<[Program; 2]>,
     /// The pixel or compute function. A pixel function's outputs are its colours, then its depth and discarded lanes.
     pub last: Program,
-    pub discards: bool,
-    pub writes_depth: bool,
+    /// Without derivatives and with them, which depends on a draw's textures too.
+    pub reflections: [Reflection; 2],
     pub text: Option<Arc<Text>>,
     /// For each word that is logged, the number of its value and whether it is an integer.
     pub logged: Vec<(u32, bool)>,
@@ -127,8 +149,21 @@ impl Compiled {
             let threads = interface.workgroup_size.iter().product::<u32>() as usize;
             (None, Program::new(code, 2, threads.div_ceil(LANES).max(PIXEL_BATCH), backend), false)
         };
+        let reflections = [false, true].map(|takes_derivatives| Reflection {
+            varyings: interface.varyings,
+            reads_position: last.reads_input[..ACTIVE].contains(&true),
+            reads_lane_masks: last.reads_input[ACTIVE..FIRST_VARYING].contains(&true),
+            takes_derivatives,
+            discards,
+            writes_depth,
+            has_side_effects: last.has_side_effects,
+            outputs: interface.outputs,
+            integer_outputs: interface.integer_outputs,
+            skipped_outputs: interface.skipped_outputs,
+            cost: last.cost,
+        });
         let (text, logged) = (steps.text.clone(), translation.logged);
-        Ok(Self { interface, vertex, last, discards, writes_depth, text, logged, nan_sources })
+        Ok(Self { interface, vertex, last, reflections, text, logged, nan_sources })
     }
 }
 

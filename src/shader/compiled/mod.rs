@@ -9,10 +9,11 @@ mod batch;
 mod report;
 mod workgroups;
 
-pub(crate) use batch::{PixelBatch, VertexShader};
-pub(crate) use bound::{BoundShader, Reflection};
+pub(crate) use batch::{PixelBatch, ShadedVertices, VertexShader};
+pub(crate) use bound::BoundShader;
 #[cfg(feature = "gpu")]
 pub(crate) use cache::StepCache;
+pub(crate) use compile::Reflection;
 #[cfg(any(feature = "wgsl", feature = "gpu"))]
 pub(crate) use compile::with_large_stack;
 pub use report::{Logged, Shaded};

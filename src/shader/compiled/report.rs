@@ -43,7 +43,7 @@ impl PixelBatch {
             Vec4::from(channels.map(|bits| if is_integer { bits as f32 } else { f32::from_bits(bits) }))
         };
         let colors = Vec::from_iter((0..interface.outputs).map(color));
-        let depth = shader.compiled.writes_depth.then(|| self.depth(vector).float_at(lane));
+        let depth = shader.reflection().writes_depth.then(|| self.depth(vector).float_at(lane));
         let nan = colors.iter().flat_map(Vec4::to_array).chain(depth).find(|number| number.is_nan());
         let is_own = |entry: &&LogEntry| entry.vector == vector && entry.lanes >> lane & 1 == 1;
         Shaded {
@@ -67,7 +67,8 @@ impl BoundShader<'_> {
                     last.values.push(number_of)
                 }
                 _ => {
-                    let name = self.notes.as_ref().and_then(|notes| notes.logs.get(value as usize));
+                    let name =
+                        self.resources.as_ref().and_then(|resources| resources.logs.get(value as usize));
                     logs.push(Logged { name: name.cloned().unwrap_or_default(), values: vec![number_of] });
                 }
             }
@@ -83,7 +84,7 @@ impl BoundShader<'_> {
         };
         let step =
             span.to_range().and_then(|range| range.start.checked_sub(Translation::FIRST_STEP as usize));
-        let origin = step.and_then(|step| self.notes.as_ref()?.origins.get(step));
+        let origin = step.and_then(|step| self.resources.as_ref()?.origins.get(step));
         match (origin, &self.compiled.text) {
             (Some(origin), None) => format!("{} at {}", origin.name.unwrap_or(name), origin.location),
             (Some(origin), Some(_)) => origin.name.unwrap_or(name).into(),

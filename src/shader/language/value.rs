@@ -88,7 +88,7 @@ macro_rules! host_values {
     )*};
 }
 
-host_values!(f32 Float, i32 Int, u32 UInt, bool Bool, Vec2 Float2, Vec3 Float3, Vec4 Float4);
+host_values!(f32 Float, i32 Int, bool Bool, Vec2 Float2, Vec3 Float3, Vec4 Float4);
 
 impl<L: Lanes> Value<L> for Float<L> {
     #[inline]

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::lanes::Trace;
 use super::steps::{Layout, Node};
 use super::tape::{Tape, TraceMode};
@@ -18,10 +16,9 @@ use crate::simd::set_bits;
 const MAX_THREADS: usize = 1024;
 
 /// Collects what a vertex function hands on.
-#[derive(Default)]
 pub(crate) struct Varyings {
     /// After four for the position.
-    nodes: SmallVec<[Node; 4 + MAX_VARYINGS]>,
+    nodes: [Node; 4 + MAX_VARYINGS],
     layout: Layout,
     options: usize,
 }
@@ -36,8 +33,8 @@ impl Writer<Trace> for Varyings {
         layout.no_perspective |= bit(mode.no_perspective && !mode.flat);
         layout.centroid |= bit(mode.centroid && !mode.flat);
         layout.clip_distances |= bit(mode.is_clip_distance && !mode.is_integer);
+        self.nodes[4 + layout.words % MAX_VARYINGS] = word.0;
         layout.words += 1;
-        self.nodes.push(word.0);
     }
 
     #[inline]
@@ -85,9 +82,9 @@ pub(crate) fn vertex_function(
     body: &mut dyn FnMut(&Vertex<Trace>, &mut Varyings) -> Float4<Trace>,
 ) -> Layout {
     let first = Tape::with(|tape| tape.begin(Function::Vertex, 2));
-    let mut varyings = Varyings { nodes: SmallVec::from_slice(&[0; 4]), ..Varyings::default() };
+    let mut varyings = Varyings { nodes: [0; _], layout: Layout::default(), options: 0 };
     let position = body(&Vertex::new([first, first + 1]), &mut varyings);
-    let Varyings { mut nodes, mut layout, options } = varyings;
+    let Varyings { ref mut nodes, mut layout, options } = varyings;
     nodes[..4].copy_from_slice(&position.words());
     Tape::with(|tape| {
         let (found, clip_distances) =

@@ -2,7 +2,7 @@
 
 use std::panic::Location;
 
-use super::steps::{CONSTANT, Node, Operation};
+use super::steps::{CONSTANT, Node};
 use super::tape::{Origin, Tape, TraceMode};
 use crate::compiler::Memory;
 use crate::error::{Error, ShaderError, Usage};
@@ -17,33 +17,14 @@ fn nodes_from<const N: usize>(first: Node) -> [Node; N] {
     std::array::from_fn(|index| first.wrapping_add(index as Node))
 }
 
-// These two are out of line and not generic, as a shader calls them hundreds of times.
-#[inline(never)]
-fn push_op(
-    op: Op,
-    width: usize,
-    operands: &[Node],
-    results: usize,
-    location: &'static Location<'static>,
-) -> Node {
-    Tape::with(|tape| tape.push(Operation::Op(op, width), operands, results, Origin { location, name: None }))
-}
-
-#[inline(never)]
-fn push_constants(bits: &[u32]) -> Node {
-    Tape::with(|tape| {
-        let first = CONSTANT | tape.constants.len() as Node;
-        tape.constants.extend_from_slice(bits);
-        first
-    })
-}
-
 impl Tape {
+    #[inline(always)]
     #[track_caller]
     pub(crate) fn act(&mut self, action: Action, operands: &[Node], results: usize) -> Node {
         self.act_at(Location::caller(), action, operands, results)
     }
 
+    #[inline(always)]
     fn act_at(
         &mut self,
         location: &'static Location<'static>,
@@ -56,7 +37,8 @@ impl Tape {
             Action::Read { .. } | Action::Load(_) => Some("a buffer's value"),
             _ => None,
         };
-        self.push(Operation::Action(action), operands, results, Origin { location, name })
+        self.steps.push_action(action, operands, results);
+        self.add_results(results, Origin { location, name })
     }
 
     fn check_kind(&mut self, format: Format, as_integers: bool) {
@@ -83,18 +65,27 @@ impl SampleType {
 impl Backend for Trace {
     type Word = Node;
 
-    #[inline]
+    // This and `apply` stay out of line, as a shader calls them hundreds of times.
+    #[inline(never)]
     fn constants<const N: usize>(bits: [u32; N]) -> [Node; N] {
-        nodes_from(push_constants(&bits))
+        Tape::with(|tape| {
+            let first = CONSTANT | tape.constants.len() as Node;
+            tape.constants.extend_from_slice(&bits);
+            nodes_from(first)
+        })
     }
 
     fn literal(bits: u32) -> Node {
         Tape::with(|tape| tape.act(Action::Literal(bits), &[], 1))
     }
 
-    #[inline]
+    #[inline(never)]
     fn apply<const W: usize, const N: usize, const R: usize>(op: Op, operands: [[Node; W]; N]) -> [Node; R] {
-        nodes_from(push_op(op, W, operands.as_flattened(), R, Location::caller()))
+        let origin = Origin { location: Location::caller(), name: None };
+        Tape::with(|tape| {
+            tape.steps.push_op(op, W, operands.as_flattened(), R);
+            nodes_from(tape.add_results(R, origin))
+        })
     }
 
     fn act(action: Action, operands: &[Node], count: usize) -> [Node; 16] {
@@ -106,7 +97,7 @@ impl Backend for Trace {
         let (buffer, start) = Tape::with(|tape| tape.bind_buffer(Memory::ReadOnly(stream.words), false));
         let action = Action::Read { buffer, stride: stream.stride as u32, offset: stream.offset as u32 };
         match start {
-            Some(start) => Self::act(action, &[index, push_constants(&[start])], count),
+            Some(start) => Self::act(action, &[index, Self::constants([start])[0]], count),
             None => Self::act(action, &[index], count),
         }
     }

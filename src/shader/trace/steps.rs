@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::scratch::ScratchVec;
 use crate::shader::language::{Action, Op};
 
 /// A result of a step, counting from the first, or one of the draw's constants.
@@ -56,7 +57,7 @@ impl PartialEq for Text {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Steps {
     /// Each step's header, and then its operands.
-    words: Vec<u32>,
+    words: ScratchVec<u32>,
     /// Those of the steps that have one, in order.
     actions: Vec<Action>,
     pub interface: Interface,
@@ -94,16 +95,21 @@ impl Steps {
 
     /// No step has more than 255 operands or results.
     #[inline(always)]
-    pub(super) fn push(&mut self, operation: Operation, operands: &[Node], results: usize) {
-        let (code, width) = match operation {
-            Operation::Op(op, width) => (op as u32, width as u32),
-            Operation::Action(action) => {
-                self.actions.push(action);
-                (ACTION, 0)
-            }
-        };
-        self.words.push(code | width << 8 | (operands.len() as u32) << 16 | (results as u32) << 24);
-        self.words.extend_from_slice(operands);
+    fn push(&mut self, code: u32, width: usize, operands: &[Node], results: usize) {
+        let words = self.words.extend(1 + operands.len());
+        words[0] = code | (width as u32) << 8 | (operands.len() as u32) << 16 | (results as u32) << 24;
+        words[1..].copy_from_slice(operands);
+    }
+
+    #[inline(always)]
+    pub(super) fn push_op(&mut self, op: Op, width: usize, operands: &[Node], results: usize) {
+        self.push(op as u32, width, operands, results);
+    }
+
+    #[inline(always)]
+    pub(super) fn push_action(&mut self, action: Action, operands: &[Node], results: usize) {
+        self.actions.push(action);
+        self.push(ACTION, 0, operands, results);
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = Step<'_>> {

@@ -5,7 +5,7 @@ use std::panic::Location;
 
 use glam::Mat4;
 
-use super::steps::{Node, Operation, Steps};
+use super::steps::{Node, Steps};
 use crate::error::{Error, Result, ShaderError};
 use crate::shader::language::{SampleType, TextureBinding};
 use crate::texture::{Dimension, Sampler, Texture};
@@ -76,7 +76,11 @@ impl Tape {
     /// This thread's.
     #[inline(always)]
     pub fn with<R>(work: impl FnOnce(&mut Self) -> R) -> R {
-        TAPE.with_borrow_mut(work)
+        // Unlike `with_borrow_mut`, this is sure to be inlined.
+        TAPE.with(
+            #[inline(always)]
+            |tape| work(&mut tape.borrow_mut()),
+        )
     }
 
     /// Runs `trace` on an empty tape, and hands that to `take` unless the shader is at fault.
@@ -126,16 +130,9 @@ impl Tape {
         self.fault.get_or_insert(fault.into());
     }
 
-    /// Returns the first result.
+    /// Numbers the results of the step that was just pushed, and returns the first.
     #[inline(always)]
-    pub(super) fn push(
-        &mut self,
-        operation: Operation,
-        operands: &[Node],
-        results: usize,
-        origin: Origin,
-    ) -> Node {
-        self.steps.push(operation, operands, results);
+    pub(super) fn add_results(&mut self, results: usize, origin: Origin) -> Node {
         if self.mode == TraceMode::History {
             self.origins.push(origin);
         }
@@ -144,6 +141,7 @@ impl Tape {
     }
 
     /// Numbers a buffer, and finds where it starts if that is for a GPU.
+    #[inline]
     pub fn bind_buffer(&mut self, memory: crate::compiler::Memory<'_>, is_whole: bool) -> (u32, Option<u32>) {
         if let Some(placer) = &mut self.placer {
             let [number, start] = placer(memory, is_whole);
