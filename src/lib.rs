@@ -2,11 +2,11 @@
 //! processor.
 //!
 //! - A [`Device`] makes a [`Pass`] into some [`Attachments`]. Each [`Draw`] takes a [`Shader`], which is
-//!   plain Rust: see [`shader!`] for a first one.
+//!   plain Rust. A [`ComputePass`] runs [`Compute`] shaders.
 //! - [`scene`] has objects, cameras, materials and sprites, and a renderer for them.
 //! - [`Pass::history`] and [`Pass::statistics`] tell why a triangle is not showing.
-//! - `formats` loads model files, `window` opens a window, `gpu` draws on a GPU, and `golden` compares
-//!   pictures in tests. Each needs the Cargo feature of that name, but `golden` needs `image`.
+//! - `wgsl` takes shaders as text, `formats` loads model files, `window` opens a window, `gpu` draws on a GPU,
+//!   and `golden` compares pictures in tests. Each needs the Cargo feature of that name, but `golden` needs `image`.
 
 mod cancel;
 mod compiler;

@@ -27,7 +27,10 @@ impl Written {
         }
         let placed = if let Memory::Texels(texture) = memory {
             let copy = GpuTexture::for_storage(context, texture.format(), texture.shape())?;
-            context.checked(|| Ok(copy.write(0, cast_slice(&texture.to_words()))))?;
+            context.checked(|| {
+                copy.write(0, cast_slice(&texture.to_words()));
+                Ok(())
+            })?;
             Placed::Texture(copy)
         } else {
             let mut words = Vec::from_iter(memory.storage().iter().map(|word| word.load(Relaxed)));
@@ -81,11 +84,11 @@ fn download(context: &Context, from: &Placed, to: Memory<'_>) -> Result<()> {
                 encoder.copy_buffer_to_buffer(&buffer.raw, 0, staging, 0, size)
             };
             context.read_back(context.encoder(), size, copy, |bytes| {
-                Ok(to
-                    .storage()
+                to.storage()
                     .iter()
                     .zip(cast_slice(bytes))
-                    .for_each(|(cell, &word)| cell.store(word, Relaxed)))
+                    .for_each(|(cell, &word)| cell.store(word, Relaxed));
+                Ok(())
             })
         }
         _ => Ok(()),

@@ -41,7 +41,7 @@ impl Device {
         let recording = Recording {
             framebuffer,
             pipeline_states: Vec::new(),
-            draws: Vec::new(),
+            draws: self.executor.draw_list(),
             cancel: None,
             fast_paths: self.fast_paths,
             backend: self.shader_backend(),
@@ -134,7 +134,9 @@ impl<'a> Pass<'a> {
             return gpu.run(&self.recording, &mut self.attachments);
         }
         self.download()?;
-        self.device.executor.run(&self.recording, &mut self.attachments, RunMode::Draw)
+        let result = self.device.executor.run(&self.recording, &mut self.attachments, RunMode::Draw);
+        self.device.executor.release(self.recording.draws);
+        result
     }
 
     /// As [`Self::run`], and measures each stage. A GPU gives only the total.

@@ -38,9 +38,6 @@ pub(super) fn lend(
     }
     // For each buffer that comes again, its place among those that are held.
     let (mut heard, mut repeats, mut is_done) = (1, SmallVec::<[usize; 8]>::new(), false);
-    let with_repeats = |repeats: &[usize]| -> SmallVec<[Memory<'_>; 8]> {
-        held.iter().chain(repeats.iter().map(|&index| &held[index])).copied().collect()
-    };
     let mut listener = |memory: Memory<'_>| {
         heard += 1;
         if is_done || heard <= held.len() || heard > count {
@@ -49,17 +46,31 @@ pub(super) fn lend(
         match held.iter().position(|known| known.is_same(memory)) {
             Some(index) => repeats.push(index),
             None => {
-                let more =
-                    SmallVec::<[_; 8]>::from_iter(with_repeats(&repeats).iter().copied().chain([memory]));
-                lend(&more, count, function, borrower);
+                with_all(held, &repeats, Some(memory), |more| lend(more, count, function, borrower));
                 is_done = true;
             }
         }
     };
     LISTENER.set(&mut listener, function);
     if !is_done {
-        borrower(&with_repeats(&repeats));
+        with_all(held, &repeats, None, borrower);
     }
+}
+
+/// Gives `work` the buffers that are held, then those of them that came again, and then a new one.
+#[inline(always)]
+fn with_all(
+    held: &[Memory<'_>],
+    repeats: &[usize],
+    new: Option<Memory<'_>>,
+    work: impl FnOnce(&[Memory<'_>]),
+) {
+    let mut all = SmallVec::<[Memory<'_>; 8]>::new();
+    held.iter()
+        .chain(repeats.iter().map(|&index| &held[index]))
+        .chain(&new)
+        .for_each(|&memory| all.push(memory));
+    work(&all);
 }
 
 /// The lanes that do nothing.

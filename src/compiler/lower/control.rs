@@ -137,7 +137,10 @@ impl<'b, 'm> Lowering<'b, 'm> {
         let survivors = match arrivals {
             [Some(true), Some(false)] => condition,
             [Some(false), Some(true)] => !condition,
-            _ => return Ok(self.join()),
+            _ => {
+                self.join();
+                return Ok(());
+            }
         };
         self.end_label();
         self.guard(survivors, mask);
@@ -304,7 +307,10 @@ impl<'b, 'm> Lowering<'b, 'm> {
                 if is_last && self.nesting == nesting { Ok(()) } else { self.jump(label) }
             }
             // The lanes run on, for their neighbours' derivatives.
-            Statement::Kill => Ok(builder.set(self.discarded, builder.get(self.discarded) | self.mask_at(0))),
+            Statement::Kill => {
+                builder.set(self.discarded, builder.get(self.discarded) | self.mask_at(0));
+                Ok(())
+            }
             // Each access to memory is made for a whole workgroup before the next.
             Statement::ControlBarrier(_) | Statement::MemoryBarrier(_) => Ok(()),
             Statement::Store { pointer, value } => {
@@ -315,12 +321,10 @@ impl<'b, 'm> Lowering<'b, 'm> {
                 self.store_texel(image, coordinate, array_index, value)
             }
             Statement::Atomic { pointer, fun, value, result } => {
-                let words = self.atomic(pointer, fun, value)?;
-                Ok(self.define(result, words))
+                self.atomic(pointer, fun, value).map(|words| self.define(result, words))
             }
             Statement::WorkGroupUniformLoad { pointer, result } => {
-                let words = self.load(pointer)?;
-                Ok(self.define(Some(result), words))
+                self.load(pointer).map(|words| self.define(Some(result), words))
             }
             Statement::Call { function, ref arguments, .. } if Some(function) == self.source.log => {
                 let [number, word] = [self.word(arguments[0])?, self.word(arguments[1])?];
@@ -330,8 +334,7 @@ impl<'b, 'm> Lowering<'b, 'm> {
             Statement::Call { function, ref arguments, result } => {
                 let arguments =
                     arguments.iter().map(|&argument| self.value(argument)).collect::<Result<_>>()?;
-                let words = self.call(function, arguments)?;
-                Ok(self.define(result, words))
+                self.call(function, arguments).map(|words| self.define(result, words))
             }
             _ => unsupported("subgroups, ray tracing or atomics on textures"),
         }

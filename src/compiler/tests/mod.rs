@@ -81,14 +81,15 @@ fn case(seed: u32) -> Case {
         Vec::from_iter((0..4).map(constant).chain(literals).chain((0..INPUTS).map(|row| builder.input(row))));
     let mut pools = [words.clone(), words, vec![builder.input(0).int_less(builder.input(1))]];
     // A few are large enough for offsets that no longer fit in an instruction.
-    for _ in 0..if seed % 50 == 0 { 1500 } else { random.next_u32() % 150 } {
+    for _ in 0..if seed.is_multiple_of(50) { 1500 } else { random.next_u32() % 150 } {
         let (result, pool) = operation(random, &pools);
         pools[pool].push(result);
     }
     let results = Vec::from_iter(
         pools[0].iter().map(|float| float.canonical()).chain(pools[1].clone()).chain(pools[2].clone()),
     );
-    let kept = Vec::from_iter(results.iter().filter(|_| random.next_u32() % 3 == 0).map(|word| word.value));
+    let kept =
+        Vec::from_iter(results.iter().filter(|_| random.next_u32().is_multiple_of(3)).map(|word| word.value));
     let outputs = kept.chunks(4).map(|values| [0, 1, 2, 3].map(|row| values.get(row).copied())).collect();
     // A loop ends a kernel with a test. Only the kernels run here, once each.
     builder.begin_loop();

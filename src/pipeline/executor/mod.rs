@@ -20,7 +20,7 @@ use crate::pipeline::binner::Chunk;
 use crate::pipeline::input_assembler::Plan;
 use crate::pipeline::pixel_stage::{Observer, SampleCounts};
 use crate::pipeline::primitive::TILE;
-use crate::pipeline::recording::Recording;
+use crate::pipeline::recording::{DrawCall, Recording};
 use crate::pipeline::tile::{TileBuffer, TiledAttachments};
 use crate::pipeline::timings::{StageTimer, Timings};
 use crate::simd::Cpu;
@@ -65,6 +65,8 @@ pub(crate) struct Executor {
     pub cpu: Cpu,
     pub geometry_budget: usize,
     pub defers_shading: bool,
+    /// Empty lists with room for draws, which borrow and so cannot be kept themselves.
+    draw_lists: Pool<Vec<[u64; size_of::<DrawCall<'_>>() / 8]>>,
     chunks: Pool<Chunk>,
     geometry_workers: Pool<GeometryWorker>,
     tile_workers: Pool<TileWorker>,
@@ -76,6 +78,7 @@ impl Default for Executor {
             cpu: Cpu::best(),
             geometry_budget: 128 << 20,
             defers_shading: true,
+            draw_lists: Pool::default(),
             chunks: Pool::default(),
             geometry_workers: Pool::default(),
             tile_workers: Pool::default(),
@@ -83,7 +86,23 @@ impl Default for Executor {
     }
 }
 
+/// An empty list in another's memory. `collect` reuses that when the items have one size and alignment.
+fn recycled<From, To>(list: Vec<From>) -> Vec<To> {
+    list.into_iter().filter_map(|_| None).collect()
+}
+
 impl Executor {
+    /// An empty list, in memory that an earlier pass has paged in.
+    pub(crate) fn draw_list<'a>(&self) -> Vec<DrawCall<'a>> {
+        recycled(lock(&self.draw_lists.0).pop().unwrap_or_default())
+    }
+
+    /// Drops the draws, and keeps their memory for a later pass.
+    pub(crate) fn release(&self, draws: Vec<DrawCall<'_>>) {
+        let list = recycled(draws);
+        lock(&self.draw_lists.0).push(list);
+    }
+
     pub(crate) fn run(
         &self,
         recording: &Recording<'_>,

@@ -6,6 +6,7 @@ use crate::pipeline::binner::Chunk;
 use crate::pipeline::pipeline_state::{PipelineState, TestStage};
 use crate::pipeline::pixel_stage::{Observer, PixelStage};
 use crate::pipeline::primitive::IS_PRESHADED;
+use crate::pipeline::primitive::draw_of;
 use crate::pipeline::rasterizer::{Fragments, HiZ, PrimitiveBatch, Rasterizer, draw_preshaded};
 use crate::pipeline::recording::Recording;
 use crate::pipeline::tile::{Tile, TileBuffer};
@@ -86,6 +87,12 @@ impl TileWorker {
                     _ => prefetch_vertices(chunk, &list[first + count..]),
                 }
                 let (primitives, depth_planes) = (&list[first..][..count], self.buffer.depth_stencil());
+                if draw_of(&primitives[0]) != draw_of(&primitives[count - 1]) {
+                    // Small draws are far apart in memory, and each is about to be shaded.
+                    for primitive in primitives {
+                        recording.draws[draw_of(primitive)].shader.prefetch_constants();
+                    }
+                }
                 self.rasterizer.run(PrimitiveBatch {
                     tile,
                     pipeline_state,

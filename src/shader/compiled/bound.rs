@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::shader::functions::{Functions, Loan};
 use crate::shader::language::Function;
 use crate::shader::trace::{Origin, Tape, TraceMode};
+use crate::simd::prefetch;
 use crate::texture::{Sampler, Texture};
 
 pub(super) struct Resources {
@@ -27,7 +28,8 @@ pub(crate) struct BoundShader<'a> {
     pub functions: Box<dyn Functions + 'a>,
     pub(super) compiled: Arc<Compiled>,
     id: u64,
-    pub(super) constants: SmallVec<[u32; 6]>,
+    /// A matrix and a colour need no allocation.
+    pub(super) constants: SmallVec<[u32; 20]>,
     /// Boxed, since a pass may have a million draws that need none.
     pub(super) resources: Option<Box<Resources>>,
     takes_derivatives: bool,
@@ -88,6 +90,12 @@ impl<'a> BoundShader<'a> {
     #[inline(always)]
     pub fn reflection(&self) -> &Reflection {
         &self.compiled.reflections[usize::from(self.takes_derivatives)]
+    }
+
+    /// Sends for the constants of its pixel function, which come last.
+    #[inline(always)]
+    pub fn prefetch_constants(&self) {
+        prefetch(&self.constants, self.constants.len().wrapping_sub(1));
     }
 
     /// The host's matrices that the vertex function applies, in a replay.

@@ -69,8 +69,8 @@ pub(crate) fn with_large_stack<R: Send>(extra_bytes: usize, work: impl Fn() -> R
 
 impl Compiled {
     pub fn of(steps: &Steps, backend: Backend, follows_nans: bool) -> Result<Arc<Self>, ShaderError> {
-        static CACHE: LazyLock<RwLock<StepCache<(Backend, bool), Arc<Compiled>>>> =
-            LazyLock::new(RwLock::default);
+        type Cache = StepCache<(Backend, bool), Arc<Compiled>>;
+        static CACHE: LazyLock<RwLock<Cache>> = LazyLock::new(RwLock::default);
         let key = (backend, follows_nans);
         if let Some(known) = CACHE.read().unwrap_or_else(PoisonError::into_inner).get(&key, steps) {
             return Ok(known);

@@ -78,7 +78,8 @@ fn fold(op: Op, width: usize, operands: &[u32]) -> Vec<u32> {
         Meaning::Binary(op, kind) => each(&|at| scalar::binary(op, kind, words[at], words[width + at])),
         Meaning::Select(_) => each(&|at| words[at].select(words[width + at], words[2 * width + at])),
         Meaning::Cast(from, to, converts) => each(&|at| scalar::cast(from, to, converts, words[at])),
-        Meaning::Derivative(..) => each(&|at| words[at] - words[at]),
+        // Each neighbour has the same value, so this is zero unless that is not finite.
+        Meaning::Derivative(..) => words.iter().zip(&words).map(|(&next, &own)| next - own).collect(),
         Meaning::Math(function, kind) => math(function, &of_kind(kind), &operands),
         Meaning::Vector(function @ MathFunction::Determinant) => {
             let size = super::vector_size(width);

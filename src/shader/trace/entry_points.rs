@@ -101,8 +101,10 @@ pub(crate) fn vertex_function(
     layout
 }
 
-/// `body` is given the varyings' words.
-pub(crate) fn pixel_function(body: &mut dyn FnMut(&Pixel<Trace>, Range<Node>, &mut Colors)) {
+/// It is given the varyings' words.
+type PixelBody<'a> = dyn FnMut(&Pixel<Trace>, Range<Node>, &mut Colors) + 'a;
+
+pub(crate) fn pixel_function(body: &mut PixelBody<'_>) {
     let (first, layout, mode) = Tape::with(|tape| {
         let layout = tape.steps.interface.varyings;
         (tape.begin(Function::Pixel, 5 + layout.words), layout, tape.mode)

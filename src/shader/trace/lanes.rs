@@ -2,7 +2,7 @@
 
 use std::panic::Location;
 
-use super::steps::{CONSTANT, Node};
+use super::steps::{CONSTANT, Node, header};
 use super::tape::{Origin, Tape, TraceMode};
 use crate::compiler::Memory;
 use crate::error::{Error, ShaderError, Usage};
@@ -62,29 +62,60 @@ impl SampleType {
     }
 }
 
+// These stay out of line, as a shader calls them hundreds of times. They take and give what they can in registers,
+// since loading as a vector what was just stored as words stalls the processor.
+
+#[inline(never)]
+fn push_constants<const N: usize>(bits: [u32; N]) -> Node {
+    Tape::with(|tape| {
+        tape.constants.extend_from_slice(&bits);
+        CONSTANT | (tape.constants.len() - N) as Node
+    })
+}
+
+#[inline(never)]
+fn push_short_op(header: u32, a: u64, b: u64, c: u64, d: u64, location: &'static Location<'static>) -> Node {
+    Tape::with(|tape| {
+        let results = tape.steps.push_short_op(header, [a, b, c, d]);
+        tape.add_results(results, Origin { location, name: None })
+    })
+}
+
+#[inline(never)]
+fn push_op(
+    op: Op,
+    width: usize,
+    operands: &[Node],
+    results: usize,
+    location: &'static Location<'static>,
+) -> Node {
+    Tape::with(|tape| {
+        tape.steps.push_op(op, width, operands, results);
+        tape.add_results(results, Origin { location, name: None })
+    })
+}
+
 impl Backend for Trace {
     type Word = Node;
 
-    // This and `apply` stay out of line, as a shader calls them hundreds of times.
-    #[inline(never)]
+    #[inline]
     fn constants<const N: usize>(bits: [u32; N]) -> [Node; N] {
-        Tape::with(|tape| {
-            let first = CONSTANT | tape.constants.len() as Node;
-            tape.constants.extend_from_slice(&bits);
-            nodes_from(first)
-        })
+        nodes_from(push_constants(bits))
     }
 
     fn literal(bits: u32) -> Node {
         Tape::with(|tape| tape.act(Action::Literal(bits), &[], 1))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn apply<const W: usize, const N: usize, const R: usize>(op: Op, operands: [[Node; W]; N]) -> [Node; R] {
-        let origin = Origin { location: Location::caller(), name: None };
-        Tape::with(|tape| {
-            tape.steps.push_op(op, W, operands.as_flattened(), R);
-            nodes_from(tape.add_results(R, origin))
+        let (operands, location) = (operands.as_flattened(), Location::caller());
+        let operand = |index: usize| operands.get(index).map_or(0, |&node| u64::from(node));
+        let pair = |index: usize| operand(2 * index) | operand(2 * index + 1) << 32;
+        nodes_from(if W * N <= 8 {
+            push_short_op(header(op as u32, W, W * N, R), pair(0), pair(1), pair(2), pair(3), location)
+        } else {
+            push_op(op, W, operands, R, location)
         })
     }
 

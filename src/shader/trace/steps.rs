@@ -81,6 +81,12 @@ pub(super) struct Step<'a> {
     pub results: usize,
 }
 
+/// No step has more than 255 operands or results.
+#[inline(always)]
+pub(super) fn header(code: u32, width: usize, operands: usize, results: usize) -> u32 {
+    u32::from_le_bytes([code as u8, width as u8, operands as u8, results as u8])
+}
+
 impl Steps {
     /// It tells most shaders apart, and is quicker to find than a hash.
     pub fn len(&self) -> usize {
@@ -93,17 +99,28 @@ impl Steps {
         (self.interface, self.text) = Default::default();
     }
 
-    /// No step has more than 255 operands or results.
     #[inline(always)]
     fn push(&mut self, code: u32, width: usize, operands: &[Node], results: usize) {
         let words = self.words.extend(1 + operands.len());
-        words[0] = code | (width as u32) << 8 | (operands.len() as u32) << 16 | (results as u32) << 24;
+        words[0] = header(code, width, operands.len(), results);
         words[1..].copy_from_slice(operands);
     }
 
     #[inline(always)]
     pub(super) fn push_op(&mut self, op: Op, width: usize, operands: &[Node], results: usize) {
         self.push(op as u32, width, operands, results);
+    }
+
+    /// The same for up to eight operands, two to a word. Returns how many results it has.
+    #[inline(always)]
+    pub(super) fn push_short_op(&mut self, header: u32, pairs: [u64; 4]) -> usize {
+        let ([_, _, operands, results], words) = (header.to_le_bytes().map(usize::from), self.words.spare(9));
+        words[0] = header;
+        for (words, pair) in words[1..].chunks_exact_mut(2).zip(pairs) {
+            words.copy_from_slice(&[pair as u32, (pair >> 32) as u32]);
+        }
+        self.words.advance(1 + operands);
+        results
     }
 
     #[inline(always)]

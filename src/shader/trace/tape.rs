@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::panic::Location;
+use std::rc::Rc;
 
 use glam::Mat4;
 
@@ -69,18 +70,15 @@ pub(crate) struct Tape {
 
 thread_local! {
     // Lane values carry no context, so that `uv.ddx()` needs no extra argument.
-    static TAPE: RefCell<Tape> = RefCell::default();
+    static TAPE: Rc<RefCell<Tape>> = Rc::default();
 }
 
 impl Tape {
     /// This thread's.
     #[inline(always)]
     pub fn with<R>(work: impl FnOnce(&mut Self) -> R) -> R {
-        // Unlike `with_borrow_mut`, this is sure to be inlined.
-        TAPE.with(
-            #[inline(always)]
-            |tape| work(&mut tape.borrow_mut()),
-        )
+        // With so little inside it, `with` is inlined, and finds the variable without an indirect call.
+        work(&mut TAPE.with(Rc::clone).borrow_mut())
     }
 
     /// Runs `trace` on an empty tape, and hands that to `take` unless the shader is at fault.
