@@ -141,7 +141,8 @@ fn every_kind_of_read() {
     let depths = Texture::from_fn(Format::Depth32Float, 8, 8, |x, _| Vec4::splat(x as f32 / 8.0)).unwrap();
     let integers =
         Texture::from_bytes(Format::R32Sint, [2, 2], bytemuck::cast_slice(&[10, -20, 30, 40])).unwrap();
-    let cases: [(&str, fn(u32, u32) -> [u32; 4]); 5] = [
+    type Expected = fn(u32, u32) -> [u32; 4];
+    let cases: [(&str, Expected); 5] = [
         ("levels", |x, y| [(x + 1).min(7), 1, y.min(3), 2]),
         ("shapes", |x, y| [x.min(2), y / 2, 3 + x % 2 * 6, x % 3]),
         ("sizes", |_, _| [4, 4, 2, 4]),

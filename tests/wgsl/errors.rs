@@ -36,7 +36,10 @@ fn errors_show_the_file_the_line_and_its_source() {
         Module::parse("\n@vertex fn f() -> @location(0) f32 { return 1; }", "b.wgsl"),
         &["b.wgsl", "@builtin(position)"],
     );
-    says(Module::parse("override size: u32;", "c.wgsl"), &["c.wgsl", "size"]);
+    says(
+        Module::parse("override size: u32; @compute @workgroup_size(size) fn f() {}", "c.wgsl"),
+        &["c.wgsl", "size"],
+    );
     says(Module::load("no such file.wgsl"), &["no such file.wgsl"]);
     let message = Module::parse("fn \u{1b}[2J\u{202e}", "d.wgsl").unwrap_err().to_string();
     assert!(!message.contains(['\u{1b}', '\u{202e}']), "{message:?}");

@@ -39,6 +39,8 @@ enum Flow {
     Return(u32),
 }
 
+type Function = Rc<dyn Fn(&mut State) -> Flow>;
+
 /// Some text, and what it does.
 type Code<T> = (String, Rc<dyn Fn(&mut State) -> T>);
 
@@ -56,7 +58,7 @@ struct Place {
 pub struct Generator<'a> {
     /// Its choices. When they run out, it chooses the simplest.
     choices: &'a mut dyn Iterator<Item = u8>,
-    functions: Vec<Rc<dyn Fn(&mut State) -> Flow>>,
+    functions: Vec<Function>,
 }
 
 fn call(body: &dyn Fn(&mut State) -> Flow, state: &mut State, argument: u32) -> u32 {
@@ -114,7 +116,8 @@ impl Generator<'_> {
             0 => code(format!("{literal}u"), move |_| literal),
             _ => self.expression(place, depth - 1),
         };
-        let operations: [(&str, fn(u32, u32) -> u32); 14] = [
+        type Operation = fn(u32, u32) -> u32;
+        let operations: [(&str, Operation); 14] = [
             ("($ + #)", u32::wrapping_add),
             ("($ - #)", u32::wrapping_sub),
             ("($ * #)", u32::wrapping_mul),
