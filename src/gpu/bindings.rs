@@ -154,8 +154,8 @@ impl<'a> Binder<'a> {
         let Self { context, cache, streams, constants, bindings, held } = self;
         let constants =
             cache.constants.fill(context, bytemuck::cast_slice(&constants), wgpu::BufferUsages::UNIFORM)?;
-        let (written, streams) =
-            (std::mem::take(&mut streams.borrow_mut().written), streams.borrow().upload(&mut cache.streams)?);
+        let written = std::mem::take(&mut streams.borrow_mut().written);
+        let streams = streams.borrow().upload(&mut cache.streams)?;
         if context.has_freed.swap(false, Relaxed) || cache.bind_groups.len() > MOST_BIND_GROUPS {
             cache.bind_groups.clear();
         }

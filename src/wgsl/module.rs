@@ -1,12 +1,14 @@
 //! Parses and validates a text.
 
 use std::io::Read;
+use std::num::NonZero;
 use std::path::Path;
 use std::sync::Arc;
 
 use naga::back::pipeline_constants::process_overrides;
+use naga::proc::IndexableLength;
 use naga::valid::{ValidationFlags, Validator};
-use naga::{ResourceBinding, ShaderStage, Span, Type, TypeInner};
+use naga::{ArraySize, ResourceBinding, ShaderStage, Span, Type, TypeInner};
 
 use super::interface::EntryPoint;
 use super::limits::{MAX_BYTES, check_text, check_types};
@@ -117,11 +119,20 @@ fn into_library(mut module: naga::Module) -> naga::Module {
     }
     let is_predeclared =
         |handle| module.special_types.predeclared_types.values().any(|&special| special == handle);
-    let own_types = module.types.iter().filter(|&(handle, ty)| ty.name.is_some() && !is_predeclared(handle));
+    let own_types = module.types.iter().filter(|&(handle, ty)| {
+        ty.name.is_some() && !is_predeclared(handle)
+            || matches!(ty.inner, TypeInner::Array { size: ArraySize::Pending(_), .. })
+    });
     for (handle, Type { mut inner, .. }) in Vec::from_iter(own_types.map(|(handle, ty)| (handle, ty.clone())))
     {
         if let TypeInner::Struct { members, .. } = &mut inner {
             members.iter_mut().for_each(|member| member.binding = None);
+        }
+        // The length that an override gave, which naga would write as the override's name.
+        if let TypeInner::Array { size, .. } = &mut inner
+            && let Ok(IndexableLength::Known(length)) = size.resolve(module.to_ctx())
+        {
+            *size = NonZero::new(length).map_or(*size, ArraySize::Constant);
         }
         // No identifier has a space, so this is no other type's name.
         module.types.replace(handle, Type { name: Some(format!("user type {}", handle.index())), inner });

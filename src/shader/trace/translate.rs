@@ -244,14 +244,11 @@ impl Translator<'_> {
             }
             Meaning::Cast(from, to, converts) => {
                 let value = self.operand(nodes[0], from)?;
-                (
-                    if converts {
-                        self.writer.convert(value, to)
-                    } else {
-                        self.writer.reinterpret(value, from, to)
-                    },
-                    to,
-                )
+                let (writer, is_exact) = (&mut self.writer, from != Float || to == Bool || !self.is_for_gpu);
+                let cast =
+                    if converts { writer.convert(value, to) } else { writer.reinterpret(value, from, to) };
+                let for_nan = if converts { 0 } else { 0x7fc0_0000 };
+                (if is_exact { cast } else { writer.unless_nan(value, cast, for_nan, to) }, to)
             }
             Meaning::Derivative(..) if self.function.0 != Function::Pixel => {
                 return Err(ShaderError::VertexDerivatives);

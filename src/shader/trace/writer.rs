@@ -73,6 +73,16 @@ impl FunctionWriter {
         self.expression(Expression::As { expr: value, kind: to, convert: Some(scalar(to).width) })
     }
 
+    /// `value`, or these bits where `float` is NaN. A GPU may assume that no float is, so only its bits can tell.
+    pub fn unless_nan(&mut self, float: Value, value: Value, bits: u32, kind: ScalarKind) -> Value {
+        let word = self.reinterpret(float, ScalarKind::Float, ScalarKind::Uint);
+        let [mask, infinity] = [0x7fff_ffff, 0x7f80_0000].map(|bits| self.literal(bits, ScalarKind::Uint));
+        let magnitude = self.binary(BinaryOperator::And, word, mask);
+        let (is_nan, for_nan) =
+            (self.binary(BinaryOperator::Greater, magnitude, infinity), self.literal(bits, kind));
+        self.select(is_nan, for_nan, value)
+    }
+
     pub fn binary(&mut self, op: BinaryOperator, left: Value, right: Value) -> Value {
         self.expression(Expression::Binary { op, left, right })
     }
