@@ -22,7 +22,7 @@ impl Shader for RayMarcher {
         (corner.extend(1.0), corner.xy())
     }
 
-    fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, screen: Float2<L>) -> Float4<L> {
+    fn pixel<L: Lanes>(&self, pixel: &Pixel<L>, screen: Float2<L>) -> impl Output<L> {
         let ray = screen.extend(1.0).normalize();
         let distance = |at: Float3<L>| {
             let cell = at * 0.5;
